@@ -1,5 +1,5 @@
 # dogcat_embed(TARGET FUNCTION DIR GLOB...): compiles the files under DIR into TARGET, and defines
-# `std::span<const EmbeddedFile> dogcat::FUNCTION()` (litmus/embedded.hpp), sorted by path relative to DIR.
+# `std::span<const EmbeddedFile> dogcat::FUNCTION()` (litmus/support/embedded.hpp), sorted by path relative to DIR.
 if(CMAKE_SCRIPT_MODE_FILE)
   string(REPLACE "|" ";" FILES "${FILES}")
   set(rows "")
@@ -9,7 +9,7 @@ if(CMAKE_SCRIPT_MODE_FILE)
     string(APPEND rows "      {\"${path}\", \"${bytes}\"sv},\n")
   endforeach()
   file(WRITE "${OUTPUT}"
-       "#include <vector>\n#include \"litmus/embedded.hpp\"\nnamespace dogcat {\n"
+       "#include <vector>\n#include \"litmus/support/embedded.hpp\"\nnamespace dogcat {\n"
        "std::span<const EmbeddedFile> ${FUNCTION}() {\n  using namespace std::string_view_literals;\n"
        "  static const std::vector<EmbeddedFile> files = {\n${rows}  };\n  return files;\n}\n}\n")
   return()

@@ -1,9 +1,49 @@
+# Parsing the standard library takes longer than compiling most sources. So it is precompiled, and the sources of a
+# folder are compiled as one unit: a name in an unnamed namespace must be unique within its folder.
+# -DCMAKE_UNITY_BUILD=OFF and -DCMAKE_DISABLE_PRECOMPILE_HEADERS=ON compile each source on its own.
+set(CMAKE_UNITY_BUILD ON CACHE BOOL "Compile the sources of a folder as one unit")
+
+add_library(dogcat_settings INTERFACE)
+target_include_directories(dogcat_settings SYSTEM
+                           INTERFACE $<TARGET_PROPERTY:fmt::fmt-header-only,INTERFACE_INCLUDE_DIRECTORIES>)
+target_link_libraries(dogcat_settings INTERFACE Threads::Threads)
+# Designated initialisers leave fields to their defaults on purpose.
+target_compile_options(dogcat_settings INTERFACE -Wall -Wextra -Wshadow -Wno-missing-field-initializers
+                       $<$<BOOL:${DOGCAT_WERROR}>:-Werror>)
+# GCC 12 reports overlapping copies inside std::string that cannot happen (GCC bug 105329).
+target_compile_options(dogcat_settings INTERFACE $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
+# It takes a source inside a unit for a header, whose types must not be private.
+target_compile_options(dogcat_settings INTERFACE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
+# Without this, ccache can serve no object that uses a precompiled header of clang's.
+target_compile_options(dogcat_settings INTERFACE "$<$<CXX_COMPILER_ID:Clang>:SHELL:-Xclang -fno-pch-timestamp>")
+
+set(DOGCAT_COMMON_HEADERS
+    <algorithm> <array> <bit> <charconv> <chrono> <cmath> <cstring> <filesystem> <functional> <map> <memory> <numeric>
+    <optional> <set> <span> <string> <string_view> <tuple> <unordered_map> <utility> <vector> <fmt/format.h>)
+
+# dogcat_units(TARGET SOURCE...): makes one unit of the sources in each folder.
+function(dogcat_units target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
+  foreach(source IN LISTS ARGN)
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(RELATIVE_PATH folder BASE_DIRECTORY "${PROJECT_SOURCE_DIR}")
+    string(MAKE_C_IDENTIFIER "${folder}" unit)
+    set_source_files_properties("${source}" PROPERTIES UNITY_GROUP "${unit}")
+  endforeach()
+endfunction()
+
 # dogcat_library(NAME [USES folder...]): makes the current folder the library dogcat_NAME.
 function(dogcat_library name)
   cmake_parse_arguments(ARG "" "" "USES" ${ARGN})
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
   list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
   add_library(dogcat_${name} STATIC ${sources})
+  dogcat_units(dogcat_${name} ${sources})
+  if(ARG_USES)
+    target_precompile_headers(dogcat_${name} REUSE_FROM dogcat_litmus)
+  else()
+    target_precompile_headers(dogcat_${name} PRIVATE ${DOGCAT_COMMON_HEADERS})
+  endif()
 
   # A root of its own for each folder, so that including a folder outside USES does not compile.
   set(root "${PROJECT_BINARY_DIR}/include/${name}")
@@ -12,10 +52,5 @@ function(dogcat_library name)
   target_include_directories(dogcat_${name} PUBLIC "${root}")
 
   list(TRANSFORM ARG_USES PREPEND dogcat_)
-  target_link_libraries(dogcat_${name} PUBLIC ${ARG_USES} fmt::fmt-header-only Threads::Threads)
-  # Designated initialisers leave fields to their defaults on purpose.
-  target_compile_options(dogcat_${name} PUBLIC -Wall -Wextra -Wshadow -Wno-missing-field-initializers
-                         $<$<BOOL:${DOGCAT_WERROR}>:-Werror>)
-  # GCC 12 reports overlapping copies inside std::string that cannot happen (GCC bug 105329).
-  target_compile_options(dogcat_${name} PUBLIC $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
+  target_link_libraries(dogcat_${name} PUBLIC ${ARG_USES} dogcat_settings)
 endfunction()

@@ -10,7 +10,7 @@
 #include <string>
 #include <vector>
 
-#include "litmus/outcome.hpp"
+#include "litmus/ir/outcome.hpp"
 #include "results/results.hpp"
 
 namespace dogcat {

@@ -12,3 +12,4 @@ add_custom_target(
   VERBATIM)
 add_dependencies(dogcat_results dogcat_version)
 target_include_directories(dogcat_results PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
+set_source_files_properties(tool.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

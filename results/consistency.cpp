@@ -4,7 +4,7 @@
 #include <charconv>
 #include <unordered_set>
 
-#include "litmus/text.hpp"
+#include "litmus/support/text.hpp"
 
 namespace dogcat {
 namespace {

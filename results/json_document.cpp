@@ -5,7 +5,7 @@
 #include <limits>
 #include <nlohmann/json.hpp>
 
-#include "litmus/error.hpp"
+#include "litmus/support/error.hpp"
 
 namespace dogcat::json {
 namespace {

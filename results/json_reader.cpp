@@ -3,8 +3,8 @@
 #include <filesystem>
 #include <limits>
 
-#include "litmus/error.hpp"
-#include "litmus/text.hpp"
+#include "litmus/support/error.hpp"
+#include "litmus/support/text.hpp"
 #include "results/consistency.hpp"
 #include "results/json.hpp"
 #include "results/json_document.hpp"

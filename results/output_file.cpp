@@ -13,7 +13,7 @@
 #include <random>
 #include <system_error>
 
-#include "litmus/error.hpp"
+#include "litmus/support/error.hpp"
 
 namespace dogcat {
 namespace {
@@ -64,7 +64,7 @@ class TemporaryFile {
 
 struct Destination {
   fs::path path;                  // with symbolic links followed
-  std::optional<int> descriptor;  // /dev/stdout and its kin: reopening one would lose the shell's `>>`
+  std::optional<int> descriptor;  // /dev/stdout and the like: reopening one would lose the shell's `>>`
   bool in_place = false;
 };
 

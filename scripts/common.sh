@@ -87,6 +87,7 @@ build() {
   local folder=$1
   shift
   say "Building in $folder"
-  # With these, ccache serves one clone from another.
-  CCACHE_BASEDIR=$root CCACHE_NOHASHDIR=1 cmake --build "$root/$folder" --parallel "$jobs" --target "${@:-all}" >&2
+  # With these, ccache serves one clone from another, and takes precompiled headers.
+  CCACHE_BASEDIR=$root CCACHE_NOHASHDIR=1 CCACHE_SLOPPINESS=pch_defines,time_macros \
+    cmake --build "$root/$folder" --parallel "$jobs" --target "${@:-all}" >&2
 }

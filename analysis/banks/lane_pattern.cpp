@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "litmus/error.hpp"
+#include "litmus/support/error.hpp"
 
 namespace dogcat {
 namespace {

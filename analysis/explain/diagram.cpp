@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <map>
 
-#include "litmus/printer.hpp"
-#include "litmus/text.hpp"
+#include "litmus/support/text.hpp"
+#include "litmus/syntax/printer.hpp"
 
 namespace dogcat::model {
 namespace {

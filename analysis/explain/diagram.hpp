@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "analysis/model/execution.hpp"
+#include "analysis/model/axioms/execution.hpp"
 
 namespace dogcat::model {
 

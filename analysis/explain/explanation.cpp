@@ -7,7 +7,7 @@
 #include "analysis/explain/gaps.hpp"
 #include "analysis/explain/refutation.hpp"
 #include "analysis/explain/thin_air.hpp"
-#include "litmus/text.hpp"
+#include "litmus/support/text.hpp"
 
 namespace dogcat::model {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "litmus/printer.hpp"
+#include "litmus/syntax/printer.hpp"
 
 namespace dogcat::model {
 namespace {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "analysis/explain/diagram.hpp"
-#include "analysis/model/witness.hpp"
+#include "analysis/model/search/witness.hpp"
 
 namespace dogcat::model {
 

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "analysis/explain/diagram.hpp"
-#include "litmus/printer.hpp"
+#include "litmus/syntax/printer.hpp"
 
 namespace dogcat::model {
 namespace {

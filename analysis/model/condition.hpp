@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "analysis/model/budget.hpp"
-#include "analysis/model/hybrids.hpp"
+#include "analysis/model/tearing/hybrids.hpp"
 
 namespace dogcat::model {
 

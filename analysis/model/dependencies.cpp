@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "analysis/model/witness.hpp"
+#include "analysis/model/search/witness.hpp"
 
 namespace dogcat::model {
 namespace {

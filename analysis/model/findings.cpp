@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
-#include "analysis/model/enumeration.hpp"
-#include "analysis/model/interleavings.hpp"
-#include "analysis/model/survey.hpp"
-#include "litmus/error.hpp"
+#include "analysis/model/search/collector.hpp"
+#include "analysis/model/search/enumeration.hpp"
+#include "analysis/model/sequential/interleavings.hpp"
+#include "litmus/support/error.hpp"
 
 namespace dogcat::model {
 namespace {
@@ -116,11 +116,11 @@ class Checker {
   // Whether the budget sufficed. What is found stays true if it does not.
   bool enumerate(EnumerationOptions options, Budget& budget) {
     const std::int64_t spent = budget.spent();
-    Survey survey{program_, depth_, findings_, budget};
+    Collector collector{program_, depth_, findings_, budget};
     Enumeration enumeration{program_, options, budget, calculator_};
     try {
       enumeration.run([&](const Candidate& candidate) {
-        survey.visit(candidate);
+        collector.visit(candidate);
         return true;
       });
     } catch (const OutOfBudget&) {
@@ -129,7 +129,7 @@ class Checker {
     }
     findings_.steps += budget.spent() - spent;
     loop_bound_ = options.loop_bound;
-    met_bound_ = survey.met_bound();
+    met_bound_ = collector.met_bound();
     could_tear_ = enumeration.could_tear();
     sampled_ = enumeration.sampled();
     return true;

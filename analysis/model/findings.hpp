@@ -7,8 +7,8 @@
 #include <utility>
 #include <vector>
 
-#include "analysis/model/mix.hpp"
 #include "analysis/model/program.hpp"
+#include "analysis/model/tearing/mix.hpp"
 
 namespace dogcat::model {
 

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <utility>
 
-#include "analysis/model/mix.hpp"
+#include "analysis/model/tearing/mix.hpp"
 
 namespace dogcat::model {
 namespace {

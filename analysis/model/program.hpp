@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "litmus/outcome.hpp"
+#include "litmus/ir/outcome.hpp"
 
 namespace dogcat::model {
 

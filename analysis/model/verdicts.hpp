@@ -6,7 +6,7 @@
 
 #include "analysis/model/condition.hpp"
 #include "analysis/model/findings.hpp"
-#include "analysis/model/hybrids.hpp"
+#include "analysis/model/tearing/hybrids.hpp"
 #include "results/results.hpp"
 
 namespace dogcat::model {

@@ -5,7 +5,7 @@
 #include <stdexcept>
 
 #include "analysis/report/escape.hpp"
-#include "litmus/embedded.hpp"
+#include "litmus/support/embedded.hpp"
 
 namespace dogcat {
 

@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "analysis/grading/summary.hpp"
 #include "analysis/report/escape.hpp"
 #include "analysis/report/wording.hpp"
-#include "analysis/summary.hpp"
 
 namespace dogcat {
 namespace {

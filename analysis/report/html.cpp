@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <array>
 
+#include "analysis/grading/summary.hpp"
 #include "analysis/report/chart.hpp"
 #include "analysis/report/escape.hpp"
 #include "analysis/report/page.hpp"
 #include "analysis/report/wording.hpp"
-#include "analysis/summary.hpp"
 #include "results/consistency.hpp"
 
 namespace dogcat {

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
+#include "analysis/grading/summary.hpp"
 #include "analysis/report/escape.hpp"
 #include "analysis/report/wording.hpp"
-#include "analysis/summary.hpp"
 
 namespace dogcat {
 namespace {

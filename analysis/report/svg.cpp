@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <cctype>
 
+#include "analysis/grading/summary.hpp"
 #include "analysis/report/chart.hpp"
 #include "analysis/report/escape.hpp"
 #include "analysis/report/wording.hpp"
-#include "analysis/summary.hpp"
 
 namespace dogcat {
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <array>
 
-#include "analysis/summary.hpp"
+#include "analysis/grading/summary.hpp"
 #include "results/consistency.hpp"
 
 namespace dogcat::report {

@@ -13,15 +13,15 @@ constexpr Seconds shortest_slice{0.05};
 }  // namespace
 
 void BudgetPlanner::add(std::size_t job, const Test& test) {
-  const Entry entry{&kin_[shape_of(test)], &kin_[strength_of(test)], &kin_[links_of(test)]};
-  for (Kin* kin : {entry.by_shape, entry.by_strength, entry.by_links}) ++kin->all;
+  const Entry entry{&groups_[shape_of(test)], &groups_[strength_of(test)], &groups_[links_of(test)]};
+  for (Group* group : {entry.by_shape, entry.by_strength, entry.by_links}) ++group->all;
   entries_.emplace(job, entry);
 }
 
 void BudgetPlanner::record(std::size_t job, Standing standing, Seconds spent) {
   Entry& entry = entries_.at(job);
-  if (standing >= Standing::glimpsed && entry.standing < Standing::glimpsed) {
-    for (Kin* kin : {entry.by_shape, entry.by_strength, entry.by_links}) ++kin->shown;
+  if (standing >= Standing::rare && entry.standing < Standing::rare) {
+    for (Group* group : {entry.by_shape, entry.by_strength, entry.by_links}) ++group->shown;
   }
   entry.standing = standing;
   entry.spent += spent;
@@ -29,11 +29,11 @@ void BudgetPlanner::record(std::size_t job, Standing standing, Seconds spent) {
 
 double BudgetPlanner::weight(const Entry& entry) {
   // A few successes already show that a kind is within reach.
-  const auto promise = [](const Kin* kin) { return std::sqrt((kin->shown + 0.25) / (kin->all + 1.0)); };
+  const auto promise = [](const Group* group) { return std::sqrt((group->shown + 0.25) / (group->all + 1.0)); };
   switch (entry.standing) {
     case Standing::silent: return promise(entry.by_shape) * promise(entry.by_strength) * promise(entry.by_links);
     case Standing::guarding: return 0.03;
-    case Standing::glimpsed: return 0.15;
+    case Standing::rare: return 0.15;
     default: return 0.003;
   }
 }

@@ -10,14 +10,14 @@
 
 namespace dogcat {
 
-// A test that has shown its outcome this often is tuned well enough to help its kin.
+// A test that has shown its outcome this often is tuned well enough to help similar tests.
 inline constexpr std::uint64_t enough_sightings = 20'000;
 
 // Where a test stands after a slice.
 enum class Standing : std::uint8_t {
   silent,    // its allowed outcome, or its control, has yet to appear
   guarding,  // it must not show its outcome, and more iterations are more evidence
-  glimpsed,  // too rarely to be tuned; tuning it finds settings for its harder kin
+  rare,      // too rarely to be tuned; tuning it finds settings for harder tests like it
   shown,
 };
 
@@ -27,7 +27,7 @@ struct Slice {
   bool ends_when_shown = false;
 };
 
-// Time goes mostly to silent tests, and among them to those whose kin, by shape and by strength, have shown theirs.
+// Time goes mostly to silent tests, and among them to those whose like, in shape or in strength, have shown theirs.
 class BudgetPlanner {
  public:
   void add(std::size_t job, const Test& test);
@@ -38,22 +38,22 @@ class BudgetPlanner {
   [[nodiscard]] std::optional<Slice> next(Seconds time_left) const;
 
  private:
-  struct Kin {
+  struct Group {
     int shown = 0;
     int all = 0;
   };
 
   struct Entry {
-    Kin* by_shape;
-    Kin* by_strength;
-    Kin* by_links;
+    Group* by_shape;
+    Group* by_strength;
+    Group* by_links;
     Standing standing = Standing::silent;
     Seconds spent{0};
   };
 
   [[nodiscard]] static double weight(const Entry& entry);
 
-  std::map<std::string, Kin> kin_;
+  std::map<std::string, Group> groups_;
   std::map<std::size_t, Entry> entries_;
 };
 

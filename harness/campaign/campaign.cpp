@@ -1,5 +1,5 @@
 // campaign.cpp: takes the tests in turn, and shares out a budget's time.
-#include "harness/campaign.hpp"
+#include "harness/campaign/campaign.hpp"
 
 #include <algorithm>
 #include <map>
@@ -7,8 +7,8 @@
 
 #include "harness/campaign/budget.hpp"
 #include "harness/campaign/test_run.hpp"
-#include "litmus/error.hpp"
-#include "litmus/printer.hpp"
+#include "litmus/support/error.hpp"
+#include "litmus/syntax/printer.hpp"
 #include "results/json.hpp"
 
 namespace dogcat {
@@ -60,7 +60,7 @@ class Campaign {
   void first_pass() {
     Preparation preparation{jobs_, backend_};
     for (std::size_t job = 0; job < jobs_.size() && !stop_requested(); ++job) {
-      // Compiling is slower than a first look at each test, so the device hunts on meanwhile.
+      // Compiling is slower than a first look at each test, so the device goes on sampling meanwhile.
       while (!preparation.is_ready(job) && !stop_requested() && spend_a_slice()) {
       }
       if (stopped_) return;
@@ -87,8 +87,8 @@ class Campaign {
     if (!options_.budget) {
       if (options_.time || options_.iterations) return {effort, default_control_patience};
       effort = {.time = default_time, .least_iterations = backend_.default_iterations()};
-      // An impostor has no control to find the stress for it, so it gets a control's time.
-      if (jobs_[job].impostor) effort = {.time = default_control_patience * 2, .enough_sightings = enough_sightings};
+      // A substitute has no control to find the stress for it, so it gets a control's time.
+      if (jobs_[job].substitute) effort = {.time = default_control_patience * 2, .enough_sightings = enough_sightings};
       return {effort, default_control_patience};
     }
     const Seconds share = std::max(time_left(), Seconds{0}) / static_cast<double>(jobs_.size() - job);

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "litmus/error.hpp"
+#include "litmus/support/error.hpp"
 
 namespace dogcat {
 namespace {
@@ -26,10 +26,10 @@ OutcomePredicate target_of(const Judge& judge) {
 
 PreparedTest prepare(const Job& job, Backend& backend) {
   PreparedTest prepared{Judge{job.test}};
-  prepared.executable = backend.prepare(job.impostor ? *job.impostor : job.test, target_of(prepared.judge));
+  prepared.executable = backend.prepare(job.substitute ? *job.substitute : job.test, target_of(prepared.judge));
   prepared.audit = prepared.executable->audit();
-  // An impostor is its own control.
-  if (job.impostor || !needs_control(job.test, prepared.judge)) return prepared;
+  // A substitute is its own control.
+  if (job.substitute || !needs_control(job.test, prepared.judge)) return prepared;
   std::optional<Unsupported> refusal;
   for (JudgedControl& twin : choose_controls(job.test)) {
     try {

@@ -7,8 +7,8 @@
 #include <mutex>
 #include <thread>
 
-#include "analysis/controls.hpp"
-#include "harness/campaign.hpp"
+#include "analysis/grading/controls.hpp"
+#include "harness/campaign/campaign.hpp"
 
 namespace dogcat {
 

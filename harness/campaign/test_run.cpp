@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "analysis/status.hpp"
+#include "analysis/grading/status.hpp"
 #include "harness/tuning/shape.hpp"
-#include "litmus/printer.hpp"
+#include "litmus/syntax/printer.hpp"
 
 namespace dogcat {
 namespace {
@@ -54,29 +54,29 @@ TestRun::TestRun(const Test& test, PreparedTest prepared, Profile& experience, s
       audit_{std::move(prepared.audit)},
       experience_{&experience},
       replay_{std::move(replay)},
-      hunt_{std::move(prepared.executable), judge_, experience, shape_, seed} {
+      sampler_{std::move(prepared.executable), judge_, experience, shape_, seed} {
   for (PreparedControl& control : prepared.controls) {
     const std::string shape = shape_of(control.twin.control.test);
     controls_.push_back({std::move(control.twin.control),
-                         Hunt{std::move(control.executable), control.twin.judge, experience, shape, ++seed}});
+                         Sampler{std::move(control.executable), control.twin.judge, experience, shape, ++seed}});
     const Control& twin = controls_.back().control;
-    if (twin.kind == "swapped") controls_.back().hunt.suggest(wide_window(test, twin.test));
+    if (twin.kind == "swapped") controls_.back().sampler.suggest(wide_window(test, twin.test));
   }
 }
 
 void TestRun::run(const Effort& effort, Seconds control_patience, const Interruption& interrupted) {
   if (!controls_.empty() && !stress_) find_control(effort, control_patience, interrupted);
   if (replay_ || stress_) {
-    hunt_.follow(replay_ ? *replay_ : stress_->stress, !replay_, effort, interrupted);
+    sampler_.follow(replay_ ? *replay_ : stress_->stress, !replay_, effort, interrupted);
   } else {
-    hunt_.tune(effort, interrupted);
+    sampler_.tune(effort, interrupted);
   }
-  remember(hunt_);
+  remember(sampler_);
 }
 
-std::optional<Candidate> TestRun::control_setting(const Hunt& control) const {
+std::optional<Trial> TestRun::control_setting(const Sampler& control) const {
   if (control.total().sightings == 0) return std::nullopt;
-  return replay_ ? Candidate{*replay_, control.followed()} : *control.tuner().best();
+  return replay_ ? Trial{*replay_, control.followed()} : *control.tuner().best();
 }
 
 // Each control gets a short turn, the most telling first, until one fires often enough. Turns double while none does.
@@ -90,10 +90,10 @@ void TestRun::find_control(const Effort& effort, Seconds patience, const Interru
     for (std::size_t index = 0; index < controls_.size() && best_foreseen < comfortable_sightings; ++index) {
       const Seconds left = patience - (std::chrono::steady_clock::now() - start);
       if ((!first_turns && left <= Seconds{0}) || interrupted()) return;
-      Hunt& control = controls_[index].hunt;
+      Sampler& control = controls_[index].sampler;
       const Effort slice{first_turns ? turn : std::min(turn, left)};
       replay_ ? control.follow(*replay_, false, slice, interrupted) : control.tune(slice, interrupted);
-      const std::optional<Candidate> setting = control_setting(control);
+      const std::optional<Trial> setting = control_setting(control);
       if (!setting) continue;
       // A handful of sightings may be one lucky warp.
       const double foreseen =
@@ -110,48 +110,48 @@ void TestRun::find_control(const Effort& effort, Seconds patience, const Interru
   }
 }
 
-void TestRun::remember(const Hunt& hunt) {
-  const Candidate* best = hunt.tuner().best();
+void TestRun::remember(const Sampler& sampler) {
+  const Trial* best = sampler.tuner().best();
   if (best != nullptr)
-    experience_->add(shape_, {hunt.tuner().abridge(best->stress), best->yield.rate()}, remembered_entries);
+    experience_->add(shape_, {sampler.tuner().abridge(best->stress), best->yield.rate()}, remembered_entries);
 }
 
 Standing TestRun::standing() const {
-  const std::uint64_t sightings = hunt_.total().sightings;
-  if (sightings > 0) return sightings < enough_sightings ? Standing::glimpsed : Standing::shown;
+  const std::uint64_t sightings = sampler_.total().sightings;
+  if (sightings > 0) return sightings < enough_sightings ? Standing::rare : Standing::shown;
   const bool guards = needs_control(*test_, judge_) && (controls_.empty() || stress_);
   return guards ? Standing::guarding : Standing::silent;
 }
 
 TestResult TestRun::result() const {
   TestResult result = describe_test(*test_);
-  result.iterations = hunt_.total().iterations;
-  result.rounds = hunt_.rounds();
-  result.seconds = hunt_.total().seconds;
-  result.target.warps = hunt_.target_warps();
+  result.iterations = sampler_.total().iterations;
+  result.rounds = sampler_.rounds();
+  result.seconds = sampler_.total().seconds;
+  result.target.warps = sampler_.target_warps();
   result.audit = audit_;
-  const Candidate* best = hunt_.tuner().best();
-  result.stress = hunt_.tuner().abridge(replay_           ? *replay_
-                                        : best != nullptr ? best->stress
-                                        : stress_         ? stress_->stress
-                                                          : StressSettings{});
+  const Trial* best = sampler_.tuner().best();
+  result.stress = sampler_.tuner().abridge(replay_           ? *replay_
+                                           : best != nullptr ? best->stress
+                                           : stress_         ? stress_->stress
+                                                             : StressSettings{});
 
   double expected_sightings = 0;
   if (!controls_.empty()) {
-    const auto& [control, hunt] = controls_[chosen_];
+    const auto& [control, sampler] = controls_[chosen_];
     result.control = {.kind = control.kind,
                       .change = control.change,
                       .source = print_test(control.test),
-                      .iterations = hunt.total().iterations,
-                      .count = hunt.total().sightings,
-                      .seconds = hunt.total().seconds};
+                      .iterations = sampler.total().iterations,
+                      .count = sampler.total().sightings,
+                      .seconds = sampler.total().seconds};
     if (stress_) {
-      result.control->stress = hunt.tuner().abridge(stress_->stress);
-      expected_sightings = chance_per_iteration(stress_->yield) * static_cast<double>(hunt_.followed().iterations);
+      result.control->stress = sampler.tuner().abridge(stress_->stress);
+      expected_sightings = chance_per_iteration(stress_->yield) * static_cast<double>(sampler_.followed().iterations);
     }
   }
-  grade_result(*test_, judge_, hunt_.histogram(), expected_sightings, result);
-  if (hunt_.full() && result.status != Status::fail) {
+  grade_result(*test_, judge_, sampler_.histogram(), expected_sightings, result);
+  if (sampler_.full() && result.status != Status::fail) {
     result.status = Status::inconclusive;
     result.reason =
         "it was stopped early, with more distinct outcomes than a histogram can hold; observe fewer or coarser values";

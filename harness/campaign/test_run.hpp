@@ -2,8 +2,8 @@
 #pragma once
 
 #include "harness/campaign/budget.hpp"
-#include "harness/campaign/hunt.hpp"
 #include "harness/campaign/preparation.hpp"
+#include "harness/campaign/sampler.hpp"
 
 namespace dogcat {
 
@@ -20,19 +20,19 @@ class TestRun {
   void run(const Effort& effort, Seconds control_patience, const Interruption& interrupted);
 
   [[nodiscard]] TestResult result() const;
-  [[nodiscard]] const Yield& total() const { return hunt_.total(); }
+  [[nodiscard]] const Yield& total() const { return sampler_.total(); }
   [[nodiscard]] Standing standing() const;
-  [[nodiscard]] bool exhausted() const { return hunt_.full(); }
+  [[nodiscard]] bool exhausted() const { return sampler_.full(); }
 
  private:
-  struct ControlHunt {
+  struct ControlSampler {
     Control control;
-    Hunt hunt;
+    Sampler sampler;
   };
 
   void find_control(const Effort& effort, Seconds patience, const Interruption& interrupted);
-  [[nodiscard]] std::optional<Candidate> control_setting(const Hunt& control) const;
-  void remember(const Hunt& hunt);
+  [[nodiscard]] std::optional<Trial> control_setting(const Sampler& control) const;
+  void remember(const Sampler& sampler);
 
   const Test* test_;
   std::string shape_;
@@ -40,10 +40,10 @@ class TestRun {
   std::optional<AuditResult> audit_;
   Profile* experience_;
   std::optional<StressSettings> replay_;
-  Hunt hunt_;
-  std::vector<ControlHunt> controls_;
-  std::size_t chosen_ = 0;           // among the controls
-  std::optional<Candidate> stress_;  // under which it fired; fixed from then on
+  Sampler sampler_;
+  std::vector<ControlSampler> controls_;
+  std::size_t chosen_ = 0;       // among the controls
+  std::optional<Trial> stress_;  // under which it fired; fixed from then on
 };
 
 }  // namespace dogcat

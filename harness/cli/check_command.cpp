@@ -1,13 +1,13 @@
 // `dogcat check`: what the PTX memory model allows. It needs no GPU.
 #include <fmt/format.h>
 
-#include "analysis/check_report.hpp"
+#include "analysis/check/check_report.hpp"
 #include "analysis/explain/explanation.hpp"
 #include "analysis/report/escape.hpp"
 #include "harness/cli/common_options.hpp"
 #include "harness/cli/terminal/terminal.hpp"
-#include "litmus/error.hpp"
-#include "litmus/text.hpp"
+#include "litmus/support/error.hpp"
+#include "litmus/support/text.hpp"
 #include "results/output_file.hpp"
 
 namespace dogcat {

@@ -2,9 +2,9 @@
 
 #include <filesystem>
 
-#include "litmus/error.hpp"
-#include "litmus/quantity.hpp"
-#include "litmus/selection.hpp"
+#include "litmus/catalog/selection.hpp"
+#include "litmus/support/error.hpp"
+#include "litmus/support/quantity.hpp"
 
 namespace dogcat {
 namespace {

@@ -3,7 +3,7 @@
 
 #include "harness/cli/command.hpp"
 #include "harness/cli/terminal/terminal.hpp"
-#include "litmus/text.hpp"
+#include "litmus/support/text.hpp"
 
 namespace dogcat {
 namespace {

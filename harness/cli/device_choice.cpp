@@ -4,7 +4,7 @@
 
 #include "harness/cli/common_options.hpp"
 #include "harness/gpu/driver.hpp"
-#include "litmus/error.hpp"
+#include "litmus/support/error.hpp"
 
 namespace dogcat {
 namespace {

@@ -7,8 +7,8 @@
 #include "harness/cli/command.hpp"
 #include "harness/cli/terminal/terminal.hpp"
 #include "harness/gpu/driver.hpp"
-#include "kernels/toolchain.hpp"
-#include "litmus/error.hpp"
+#include "kernels/toolchain/tool_status.hpp"
+#include "litmus/support/error.hpp"
 
 namespace dogcat {
 namespace {

@@ -1,6 +1,6 @@
 #include <iostream>
 
-#include "analysis/diff.hpp"
+#include "analysis/compare/diff.hpp"
 #include "harness/cli/result_options.hpp"
 #include "results/json.hpp"
 

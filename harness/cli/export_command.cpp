@@ -6,8 +6,8 @@
 #include "harness/export/standalone_file.hpp"
 #include "harness/tuning/profile.hpp"
 #include "harness/tuning/shape.hpp"
-#include "litmus/error.hpp"
-#include "litmus/printer.hpp"
+#include "litmus/support/error.hpp"
+#include "litmus/syntax/printer.hpp"
 #include "results/json.hpp"
 #include "results/output_file.hpp"
 

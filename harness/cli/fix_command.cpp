@@ -5,13 +5,13 @@
 #include <filesystem>
 #include <numeric>
 
-#include "analysis/fix.hpp"
+#include "analysis/fix/fix.hpp"
 #include "harness/cli/common_options.hpp"
 #include "harness/cli/device_choice.hpp"
 #include "harness/cli/terminal/terminal.hpp"
-#include "harness/fix_cost.hpp"
-#include "litmus/error.hpp"
-#include "litmus/printer.hpp"
+#include "harness/measure/fix_cost.hpp"
+#include "litmus/support/error.hpp"
+#include "litmus/syntax/printer.hpp"
 #include "results/output_file.hpp"
 
 namespace dogcat {

@@ -7,13 +7,13 @@
 #include <filesystem>
 #include <fstream>
 
-#include "analysis/judge.hpp"
+#include "analysis/grading/judge.hpp"
 #include "harness/cli/command.hpp"
-#include "litmus/error.hpp"
 #include "litmus/generator/generator.hpp"
-#include "litmus/printer.hpp"
-#include "litmus/quantity.hpp"
-#include "litmus/text.hpp"
+#include "litmus/support/error.hpp"
+#include "litmus/support/quantity.hpp"
+#include "litmus/support/text.hpp"
+#include "litmus/syntax/printer.hpp"
 
 namespace dogcat {
 namespace {

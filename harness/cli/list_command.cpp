@@ -7,8 +7,8 @@
 #include "analysis/report/wording.hpp"
 #include "harness/cli/common_options.hpp"
 #include "harness/cli/terminal/terminal.hpp"
-#include "litmus/error.hpp"
-#include "litmus/selection.hpp"
+#include "litmus/catalog/selection.hpp"
+#include "litmus/support/error.hpp"
 
 namespace dogcat {
 namespace {

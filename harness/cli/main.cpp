@@ -8,7 +8,7 @@
 
 #include "harness/cli/help.hpp"
 #include "harness/cli/parser.hpp"
-#include "litmus/error.hpp"
+#include "litmus/support/error.hpp"
 #include "results/tool.hpp"
 
 namespace dogcat {

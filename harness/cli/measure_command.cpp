@@ -5,12 +5,12 @@
 #include <array>
 #include <iostream>
 
-#include "analysis/measurement.hpp"
+#include "analysis/report/measurement.hpp"
 #include "harness/cli/command.hpp"
 #include "harness/cli/device_choice.hpp"
 #include "harness/measure/measure.hpp"
-#include "kernels/compiler.hpp"
-#include "litmus/error.hpp"
+#include "kernels/toolchain/compiler.hpp"
+#include "litmus/support/error.hpp"
 #include "results/json.hpp"
 #include "results/output_file.hpp"
 #include "results/tool.hpp"
@@ -63,7 +63,7 @@ std::optional<GpuContext> open_gpu(const Arguments& arguments) {
   }
 }
 
-DeviceInfo describe(const GpuProperties& gpu) {
+DeviceInfo device_info_of(const GpuProperties& gpu) {
   std::array<char, 256> host{};
   gethostname(host.data(), host.size() - 1);
   return {.kind = "gpu",
@@ -89,7 +89,7 @@ Results take_measurements(const Arguments& arguments) {
     for (const BankCase& bank_case : cases) results.measurements.back().rows.push_back(predict(bank_case));
     return results;
   }
-  results.devices.push_back(describe(gpu->properties()));
+  results.devices.push_back(device_info_of(gpu->properties()));
   if (banks) results.measurements.push_back({.name = "banks", .device = 0, .rows = measure_banks(*gpu, cases)});
   if (names(arguments, "zero-add") || (all && !has_bank_options(arguments))) {
     results.measurements.push_back({.name = "zero-add", .device = 0, .rows = measure_zero_add(*gpu)});
@@ -97,7 +97,7 @@ Results take_measurements(const Arguments& arguments) {
   return results;
 }
 
-ExitStatus measure(const Arguments& arguments) {
+ExitStatus run_measurements(const Arguments& arguments) {
   const std::optional<std::string> json = arguments.one("--json");
   if (json) require_writable(*json);
   const Results results = take_measurements(arguments);
@@ -141,7 +141,7 @@ Command measure_command() {
                    .help = "write the figures as JSON; '-' is standard output"}},
       .examples = {"dogcat measure banks", "dogcat measure banks --pattern 'lane % 8 * 16 + lane / 8' --width 64",
                    "dogcat measure zero-add --json zero-add.json"},
-      .run = measure,
+      .run = run_measurements,
   };
 }
 

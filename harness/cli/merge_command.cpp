@@ -1,8 +1,8 @@
 #include <iostream>
 
-#include "analysis/merge.hpp"
+#include "analysis/compare/merge.hpp"
 #include "harness/cli/result_options.hpp"
-#include "litmus/error.hpp"
+#include "litmus/support/error.hpp"
 #include "results/json.hpp"
 #include "results/output_file.hpp"
 #include "results/tool.hpp"

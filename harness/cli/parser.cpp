@@ -8,8 +8,8 @@
 #include <CLI/Formatter.hpp>
 #include <algorithm>
 
-#include "litmus/error.hpp"
-#include "litmus/text.hpp"
+#include "litmus/support/error.hpp"
+#include "litmus/support/text.hpp"
 
 namespace dogcat {
 namespace {

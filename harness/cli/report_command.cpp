@@ -1,14 +1,14 @@
 #include <filesystem>
 #include <iostream>
 
-#include "analysis/merge.hpp"
+#include "analysis/compare/merge.hpp"
 #include "analysis/report/csv.hpp"
 #include "analysis/report/html.hpp"
 #include "analysis/report/junit.hpp"
 #include "analysis/report/markdown.hpp"
 #include "analysis/report/svg.hpp"
 #include "harness/cli/result_options.hpp"
-#include "litmus/error.hpp"
+#include "litmus/support/error.hpp"
 #include "results/output_file.hpp"
 
 namespace dogcat {

@@ -3,7 +3,7 @@
 
 #include <ostream>
 
-#include "analysis/summary.hpp"
+#include "analysis/grading/summary.hpp"
 #include "harness/cli/command.hpp"
 
 namespace dogcat {

@@ -1,8 +1,8 @@
 // `dogcat run`: runs tests in worker processes, shows and saves what they counted, and gives the verdict.
 #include <algorithm>
 
+#include "analysis/grading/summary.hpp"
 #include "analysis/report/wording.hpp"
-#include "analysis/summary.hpp"
 #include "harness/cli/common_options.hpp"
 #include "harness/cli/run/display.hpp"
 #include "harness/cli/run/outputs.hpp"
@@ -132,7 +132,7 @@ class Run {
         stop_signal() != 0 ? status_after_signal()
                            : static_cast<ExitStatus>(exit_code(summarize(results).overall, arguments_.has("--strict")));
     if (!unsaved) return status;
-    // A failure, or a signal, is the bigger news.
+    // A failure, or a signal, matters more.
     if (status != ExitStatus::failed && stop_signal() == 0) throw RunError{*unsaved};
     display.note(std::string{"error: "} + unsaved->what());
     return status;

@@ -3,7 +3,7 @@
 #include <array>
 #include <string_view>
 
-#include "litmus/parser.hpp"
+#include "litmus/syntax/parser.hpp"
 
 namespace dogcat {
 namespace {

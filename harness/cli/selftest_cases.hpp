@@ -4,13 +4,13 @@
 #include <string>
 #include <vector>
 
-#include "harness/campaign.hpp"
+#include "harness/campaign/campaign.hpp"
 
 namespace dogcat {
 
 struct SelftestCase {
   std::string sabotage;  // "with its fences dropped"
-  Job job;               // the impostor runs, and is graded as the test
+  Job job;               // the substitute runs, and is graded as the test
 };
 
 // For the CPU, only those that every CPU can show.

@@ -18,7 +18,7 @@ namespace {
 constexpr Seconds first_try{0.25};
 constexpr Seconds default_patience{8};
 
-using Findings = std::vector<std::optional<TestResult>>;  // by case
+using CaseResults = std::vector<std::optional<TestResult>>;  // by case
 
 bool has_status(const std::optional<TestResult>& result, Status status) { return result && result->status == status; }
 
@@ -32,7 +32,7 @@ class Selftest {
       : patience_{duration_option(arguments, "--time").value_or(default_patience)},
         devices_{choose_devices(arguments, default_deadline)},
         cases_{selftest_cases(devices_.front().label == "CPU")},
-        findings_(devices_.size(), Findings(cases_.size())) {
+        results_(devices_.size(), CaseResults(cases_.size())) {
     for (const SelftestCase& item : cases_) jobs_.push_back(item.job);
   }
 
@@ -52,15 +52,15 @@ class Selftest {
   template <typename Predicate>
   [[nodiscard]] std::size_t count(const Predicate& wanted) const {
     std::size_t found = 0;
-    for (const Findings& findings : findings_) found += std::count_if(findings.begin(), findings.end(), wanted);
+    for (const CaseResults& results : results_) found += std::count_if(results.begin(), results.end(), wanted);
     return found;
   }
 
   void try_unsettled(const CampaignOptions& options) {
     std::vector<Assignment> assignments;
     for (std::size_t device = 0; device < devices_.size(); ++device) {
-      Findings settled(cases_.size());
-      std::replace_copy_if(findings_[device].begin(), findings_[device].end(), settled.begin(), std::not_fn(is_settled),
+      CaseResults settled(cases_.size());
+      std::replace_copy_if(results_[device].begin(), results_[device].end(), settled.begin(), std::not_fn(is_settled),
                            std::nullopt);
       assignments.push_back({devices_[device].make_backend, std::move(settled), options});
     }
@@ -71,7 +71,7 @@ class Selftest {
         terminal_.write(device_banner(devices_[i].label, opened[i], terminal_));
       terminal_.write("Each test below is broken on purpose and graded as if intact, so each must fail.\n\n");
     }
-    supervisor.run([&](std::size_t job, const TestResult& result) { findings_[result.device][job] = result; }, [] {});
+    supervisor.run([&](std::size_t job, const TestResult& result) { results_[result.device][job] = result; }, [] {});
   }
 
   void print(const SelftestCase& item, const std::string& device, const std::optional<TestResult>& result) const {
@@ -85,7 +85,7 @@ class Selftest {
 
   [[nodiscard]] ExitStatus conclude() const {
     for (std::size_t device = 0; device < devices_.size(); ++device) {
-      for (std::size_t i = 0; i < cases_.size(); ++i) print(cases_[i], devices_[device].label, findings_[device][i]);
+      for (std::size_t i = 0; i < cases_.size(); ++i) print(cases_[i], devices_[device].label, results_[device][i]);
     }
     const std::size_t caught = count([](const auto& result) { return has_status(result, Status::fail); });
     const bool all_caught = caught == total();
@@ -105,7 +105,7 @@ class Selftest {
   std::vector<ChosenDevice> devices_;
   std::vector<SelftestCase> cases_;
   std::vector<Job> jobs_;
-  std::vector<Findings> findings_;  // by device
+  std::vector<CaseResults> results_;  // by device
   bool introduced_ = false;
 };
 

@@ -5,12 +5,12 @@
 #include "harness/cli/device_choice.hpp"
 #include "harness/cli/terminal/terminal.hpp"
 #include "harness/gpu/driver.hpp"
-#include "kernels/audit.hpp"
-#include "kernels/compiler.hpp"
-#include "kernels/disassembler.hpp"
-#include "kernels/emitter.hpp"
-#include "litmus/error.hpp"
-#include "litmus/printer.hpp"
+#include "kernels/audit/audit.hpp"
+#include "kernels/emit/emitter.hpp"
+#include "kernels/toolchain/compiler.hpp"
+#include "kernels/toolchain/disassembler.hpp"
+#include "litmus/support/error.hpp"
+#include "litmus/syntax/printer.hpp"
 
 namespace dogcat {
 namespace {

@@ -1,7 +1,7 @@
 // barriers.hpp: block barriers for a machine that has none.
 #pragma once
 
-#include "litmus/test.hpp"
+#include "litmus/ir/test.hpp"
 
 namespace dogcat::cpu {
 

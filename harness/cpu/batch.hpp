@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "harness/cpu/host_thread.hpp"
-#include "litmus/outcome.hpp"
+#include "litmus/ir/outcome.hpp"
 
 namespace dogcat::cpu {
 

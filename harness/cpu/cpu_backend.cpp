@@ -6,7 +6,7 @@
 #include "harness/backend.hpp"
 #include "harness/cpu/barriers.hpp"
 #include "harness/cpu/race.hpp"
-#include "litmus/error.hpp"
+#include "litmus/support/error.hpp"
 
 namespace dogcat {
 namespace {

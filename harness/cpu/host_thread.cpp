@@ -8,7 +8,7 @@
 #include <atomic>
 
 #include "harness/cpu/machine_access.hpp"
-#include "litmus/error.hpp"
+#include "litmus/support/error.hpp"
 
 namespace dogcat {
 namespace {

@@ -7,7 +7,7 @@
 #include <memory>
 #include <span>
 
-#include "litmus/test.hpp"
+#include "litmus/ir/test.hpp"
 
 namespace dogcat {
 

@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "litmus/value.hpp"
+#include "litmus/ir/value.hpp"
 
 #if defined(__x86_64__)
 #include <emmintrin.h>

@@ -3,8 +3,8 @@
 
 #include <set>
 
-#include "analysis/judge.hpp"
-#include "kernels/codebook.hpp"
+#include "analysis/grading/judge.hpp"
+#include "kernels/emit/codebook.hpp"
 
 namespace dogcat {
 

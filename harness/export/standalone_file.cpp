@@ -8,14 +8,14 @@
 #include <set>
 #include <sstream>
 
-#include "analysis/judge.hpp"
+#include "analysis/grading/judge.hpp"
 #include "harness/export/foreseen.hpp"
 #include "harness/gpu/knobs.hpp"
-#include "kernels/compiler.hpp"
+#include "kernels/emit/emitter.hpp"
 #include "kernels/emit/text.hpp"
-#include "kernels/emitter.hpp"
-#include "litmus/error.hpp"
-#include "litmus/printer.hpp"
+#include "kernels/toolchain/compiler.hpp"
+#include "litmus/support/error.hpp"
+#include "litmus/syntax/printer.hpp"
 #include "results/tool.hpp"
 
 namespace dogcat {

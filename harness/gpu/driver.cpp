@@ -5,7 +5,7 @@
 #include <array>
 
 #include "harness/gpu/driver_api.hpp"
-#include "litmus/error.hpp"
+#include "litmus/support/error.hpp"
 
 namespace dogcat {
 namespace {

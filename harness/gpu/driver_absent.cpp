@@ -2,7 +2,7 @@
 #ifndef DOGCAT_HAVE_CUDA
 
 #include "harness/gpu/driver.hpp"
-#include "litmus/error.hpp"
+#include "litmus/support/error.hpp"
 
 namespace dogcat {
 namespace {

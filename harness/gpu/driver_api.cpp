@@ -3,7 +3,7 @@
 #include "harness/gpu/driver_api.hpp"
 
 #include "kernels/toolchain/search.hpp"
-#include "litmus/error.hpp"
+#include "litmus/support/error.hpp"
 
 namespace dogcat {
 namespace {

@@ -11,11 +11,11 @@
 #include "harness/gpu/host_roles.hpp"
 #include "harness/gpu/knobs.hpp"
 #include "harness/gpu/workspace.hpp"
-#include "kernels/audit.hpp"
-#include "kernels/compiler.hpp"
-#include "kernels/emitter.hpp"
-#include "kernels/requirements.hpp"
-#include "litmus/error.hpp"
+#include "kernels/audit/audit.hpp"
+#include "kernels/emit/emitter.hpp"
+#include "kernels/toolchain/compiler.hpp"
+#include "kernels/toolchain/requirements.hpp"
+#include "litmus/support/error.hpp"
 
 namespace dogcat {
 namespace {

@@ -6,7 +6,7 @@
 #include <cstring>
 #include <set>
 
-#include "litmus/error.hpp"
+#include "litmus/support/error.hpp"
 
 namespace dogcat {
 namespace {

@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "harness/cpu/host_thread.hpp"
-#include "kernels/codebook.hpp"
 #include "kernels/device/arguments.h"
+#include "kernels/emit/codebook.hpp"
 
 namespace dogcat {
 

@@ -1,16 +1,15 @@
 #include <array>
 #include <map>
 
-#include "analysis/measurement.hpp"
+#include "analysis/report/measurement.hpp"
 #include "harness/measure/measure.hpp"
-#include "kernels/compiler.hpp"
 #include "kernels/device/measure_arguments.h"
-#include "litmus/error.hpp"
+#include "kernels/toolchain/compiler.hpp"
+#include "litmus/support/error.hpp"
 
 namespace dogcat {
 namespace {
 
-constexpr int samples = 9;
 constexpr int warm_up_samples = 1;  // fills the instruction cache
 
 std::string kernel_name(const BankCase& bank_case) {
@@ -20,7 +19,7 @@ std::string kernel_name(const BankCase& bank_case) {
 }
 
 BankArguments arguments_for(const BankCase& bank_case, const DeviceBuffer& cycles) {
-  BankArguments arguments{.cycles = cycles.address(), .samples = warm_up_samples + samples};
+  BankArguments arguments{.cycles = cycles.address(), .samples = warm_up_samples + samples_per_row};
   const WarpAccess& access = bank_case.accesses.front();
   const int elements = bank_array_bytes / access.element_bytes;
   for (int lane = 0; lane < warp_lanes; ++lane) {
@@ -38,7 +37,7 @@ BankArguments arguments_for(const BankCase& bank_case, const DeviceBuffer& cycle
 std::vector<double> cycles_per_warp(const GpuKernel& kernel, const BankCase& bank_case, const DeviceBuffer& buffer) {
   const BankArguments arguments = arguments_for(bank_case, buffer);
   kernel.launch({.threads = bank_block_threads, .shared_bytes = bank_array_bytes}, &arguments);
-  std::array<std::uint64_t, samples> totals{};
+  std::array<std::uint64_t, samples_per_row> totals{};
   buffer.read(warm_up_samples * sizeof(std::uint64_t), std::as_writable_bytes(std::span{totals}));
   constexpr int warp_repeats = bank_block_threads / warp_lanes * bank_repeats;
   std::vector<double> cycles;
@@ -51,7 +50,7 @@ std::vector<double> cycles_per_warp(const GpuKernel& kernel, const BankCase& ban
 
 std::vector<MeasurementRow> measure_banks(const GpuContext& gpu, std::span<const BankCase> cases) {
   const std::string cubin = compile_kernel({.source = "#include \"banks.cuh\"\n", .arch = gpu.properties().arch}).cubin;
-  const DeviceBuffer buffer{(warm_up_samples + samples) * sizeof(std::uint64_t)};
+  const DeviceBuffer buffer{(warm_up_samples + samples_per_row) * sizeof(std::uint64_t)};
   std::map<std::string, GpuKernel> kernels;
   std::vector<MeasurementRow> rows;
   for (const BankCase& bank_case : cases) {

@@ -9,6 +9,8 @@
 
 namespace dogcat {
 
+inline constexpr int samples_per_row = 9;
+
 // One row for each case, with its prediction. Throws InputError for a pattern that overruns the kernel's array.
 [[nodiscard]] std::vector<MeasurementRow> measure_banks(const GpuContext& gpu, std::span<const BankCase> cases);
 

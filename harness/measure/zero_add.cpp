@@ -1,15 +1,14 @@
 #include <algorithm>
 #include <chrono>
 
-#include "analysis/measurement.hpp"
+#include "analysis/report/measurement.hpp"
 #include "harness/measure/measure.hpp"
-#include "kernels/compiler.hpp"
 #include "kernels/device/measure_arguments.h"
+#include "kernels/toolchain/compiler.hpp"
 
 namespace dogcat {
 namespace {
 
-constexpr int samples = 9;
 constexpr int block_threads = 256;
 constexpr unsigned most_targets = 1U << 20;
 constexpr unsigned most_addends = 1U << 20;
@@ -42,7 +41,7 @@ class Bench {
   // Each sample is a pair of launches, so that a drifting clock cancels.
   std::vector<double> gains(int zero_percent) {
     arguments_.zero_threshold = static_cast<unsigned>((std::uint64_t{1} << 32) * zero_percent / 100);
-    std::vector<double> gains(samples);
+    std::vector<double> gains(samples_per_row);
     for (double& gain : gains) {
       ++arguments_.seed;
       const double always = seconds(always_);
@@ -54,7 +53,7 @@ class Bench {
   std::vector<double> billions_a_second() {
     arguments_.zero_threshold = 0;
     const double addends = static_cast<double>(arguments_.addends) * shape_.blocks * shape_.threads;
-    std::vector<double> rates(samples);
+    std::vector<double> rates(samples_per_row);
     for (double& rate : rates) rate = addends / seconds(always_) / 1e9;
     return rates;
   }

@@ -6,9 +6,9 @@
 #include <nlohmann/json.hpp>
 #include <utility>
 
-#include "litmus/embedded.hpp"
-#include "litmus/error.hpp"
-#include "litmus/text.hpp"
+#include "litmus/support/embedded.hpp"
+#include "litmus/support/error.hpp"
+#include "litmus/support/text.hpp"
 
 namespace dogcat {
 

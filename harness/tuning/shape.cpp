@@ -8,7 +8,7 @@
 #include <set>
 #include <utility>
 
-#include "litmus/printer.hpp"
+#include "litmus/syntax/printer.hpp"
 
 namespace dogcat {
 namespace {

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "litmus/test.hpp"
+#include "litmus/ir/test.hpp"
 
 namespace dogcat {
 

@@ -78,14 +78,14 @@ StressSettings Tuner::explore() {
 
 void Tuner::record(const StressSettings& stress, const Yield& yield) {
   const auto known =
-      std::find_if(leaders_.begin(), leaders_.end(), [&](const Candidate& leader) { return leader.stress == stress; });
+      std::find_if(leaders_.begin(), leaders_.end(), [&](const Trial& leader) { return leader.stress == stress; });
   if (known != leaders_.end()) {
     known->yield += yield;
   } else if (yield.sightings > 0) {
     leaders_.push_back({stress, yield});
   }
   std::stable_sort(leaders_.begin(), leaders_.end(),
-                   [](const Candidate& a, const Candidate& b) { return score(a.yield) > score(b.yield); });
+                   [](const Trial& a, const Trial& b) { return score(a.yield) > score(b.yield); });
   if (leaders_.size() > most_leaders) leaders_.pop_back();
 }
 

@@ -24,7 +24,7 @@ struct Yield {
   Yield& operator+=(const Yield& other);
 };
 
-struct Candidate {
+struct Trial {
   StressSettings stress;
   Yield yield;
 };
@@ -41,7 +41,7 @@ class Tuner {
   void record(const StressSettings& stress, const Yield& yield);
 
   // Null until some setting has shown the outcome.
-  [[nodiscard]] const Candidate* best() const { return leaders_.empty() ? nullptr : &leaders_.front(); }
+  [[nodiscard]] const Trial* best() const { return leaders_.empty() ? nullptr : &leaders_.front(); }
 
   // With each of this tuner's knobs and no other, defaults filled in.
   [[nodiscard]] StressSettings complete(const StressSettings& stress) const;
@@ -63,7 +63,7 @@ class Tuner {
   std::string shape_;
   std::mt19937_64 random_;
   std::deque<StressSettings> openings_;
-  std::vector<Candidate> leaders_;  // the best first
+  std::vector<Trial> leaders_;  // the best first
 };
 
 }  // namespace dogcat

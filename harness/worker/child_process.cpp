@@ -12,7 +12,7 @@
 #include <cstring>
 #include <thread>
 
-#include "litmus/error.hpp"
+#include "litmus/support/error.hpp"
 
 namespace dogcat {
 namespace {

@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "harness/worker/worker.hpp"
-#include "litmus/error.hpp"
+#include "litmus/support/error.hpp"
 
 namespace dogcat {
 

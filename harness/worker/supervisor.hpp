@@ -25,7 +25,7 @@ class Supervisor {
   [[nodiscard]] std::span<const DeviceRun> devices() const { return devices_; }
 
  private:
-  // Until some worker has news, or for one tick. Returns how long that counts for against the deadline.
+  // Until some worker reports, or for one tick. Returns how long that counts for against the deadline.
   Seconds wait(bool (DeviceRun::*is_awaited)() const);
 
   std::vector<DeviceRun> devices_;

@@ -6,7 +6,7 @@
 #include <algorithm>
 
 #include "harness/gpu/driver.hpp"
-#include "litmus/error.hpp"
+#include "litmus/support/error.hpp"
 #include "results/json.hpp"
 
 namespace dogcat {

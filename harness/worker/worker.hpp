@@ -7,7 +7,7 @@
 #include <memory>
 #include <span>
 
-#include "harness/campaign.hpp"
+#include "harness/campaign/campaign.hpp"
 #include "harness/worker/child_process.hpp"
 
 namespace dogcat {

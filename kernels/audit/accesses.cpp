@@ -21,8 +21,8 @@ std::string bits(int bytes) { return std::to_string(8 * bytes) + " bits"; }
 
 class AccessCheck {
  public:
-  AccessCheck(const ThreadCode& thread, int index, Findings& findings)
-      : thread_{thread}, index_{index}, written_{thread.code[index]}, findings_{findings} {}
+  AccessCheck(const ThreadCode& thread, int index, Remarks& remarks)
+      : thread_{thread}, index_{index}, written_{thread.code[index]}, remarks_{remarks} {}
 
   void run() {
     std::vector<const MachineInstruction*> matching;
@@ -41,13 +41,13 @@ class AccessCheck {
     if (other != nullptr && (matching.empty() || !written_.updates())) return change("became " + other->mnemonic);
     if (written_.is_barrier()) return;
 
-    const std::size_t changes_before = findings_.changes.size();
+    const std::size_t changes_before = remarks_.changes.size();
     for (const MachineInstruction* made : matching) {
       check_width(*made);
       check_strength(*made);
       if (written_.updates()) note_atomic_form(*made);
     }
-    if (findings_.changes.size() == changes_before) check_number(matching);
+    if (remarks_.changes.size() == changes_before) check_number(matching);
   }
 
  private:
@@ -99,19 +99,19 @@ class AccessCheck {
     const std::string finding = thread_.name(index_) + " " + words;
     if (std::find(to.begin(), to.end(), finding) == to.end()) to.push_back(finding);
   }
-  void change(const std::string& words) { add_once(findings_.changes, words); }
-  void note(const std::string& words) { add_once(findings_.notes, words); }
+  void change(const std::string& words) { add_once(remarks_.changes, words); }
+  void note(const std::string& words) { add_once(remarks_.notes, words); }
 
   const ThreadCode& thread_;
   int index_;
   const Instruction& written_;
-  Findings& findings_;
+  Remarks& remarks_;
 };
 
 }  // namespace
 
-void check_accesses(const ThreadCode& thread, Findings& findings) {
-  for (const int index : thread.events) AccessCheck{thread, index, findings}.run();
+void check_accesses(const ThreadCode& thread, Remarks& remarks) {
+  for (const int index : thread.events) AccessCheck{thread, index, remarks}.run();
 }
 
 }  // namespace dogcat::audit

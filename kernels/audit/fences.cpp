@@ -108,22 +108,22 @@ class Gap {
   int to_;
 };
 
-void check_gap(const Gap& gap, Findings& findings) {
+void check_gap(const Gap& gap, Remarks& remarks) {
   for (const Guarantee& wanted : guarantees) {
     if (gap.lacks(wanted))
-      return findings.changes.push_back(std::string{"there is no "} + wanted.words + " " + gap.name());
+      return remarks.changes.push_back(std::string{"there is no "} + wanted.words + " " + gap.name());
   }
-  if (gap.gained(any_fence)) return findings.changes.push_back("a fence was added " + gap.name());
+  if (gap.gained(any_fence)) return remarks.changes.push_back("a fence was added " + gap.name());
   for (const Guarantee& given : guarantees) {
     if (given.effect == Effect::fence && gap.gained(given)) {
-      return findings.notes.push_back("the fence " + gap.name() + " was strengthened to a " + given.words);
+      return remarks.notes.push_back("the fence " + gap.name() + " was strengthened to a " + given.words);
     }
   }
 }
 
 }  // namespace
 
-void check_fences(const ThreadCode& thread, Findings& findings) {
+void check_fences(const ThreadCode& thread, Remarks& remarks) {
   NodeSet machine_events(thread.kernel.instructions.size());
   for (const std::vector<int>& copies : thread.copies) {
     for (const int node : copies) machine_events[node] = true;
@@ -133,7 +133,7 @@ void check_fences(const ThreadCode& thread, Findings& findings) {
     for (const int to : thread.events) {
       // The pieces of one access, and the turns of a compare-and-swap loop, follow each other with no fence.
       if (!next[to] || (to == from && (thread.code[to].split || thread.code[to].updates()))) continue;
-      if (const Gap gap{thread, machine_events, from, to}; gap.is_in_kernel()) check_gap(gap, findings);
+      if (const Gap gap{thread, machine_events, from, to}; gap.is_in_kernel()) check_gap(gap, remarks);
     }
   }
 }

@@ -4,7 +4,7 @@
 #include <charconv>
 #include <map>
 
-#include "litmus/error.hpp"
+#include "litmus/support/error.hpp"
 
 namespace dogcat::audit {
 namespace {

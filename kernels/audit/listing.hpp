@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "kernels/audit/flow_graph.hpp"
-#include "kernels/source_lines.hpp"
+#include "kernels/emit/source_lines.hpp"
 
 namespace dogcat::audit {
 

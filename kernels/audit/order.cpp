@@ -52,18 +52,18 @@ bool waits_for(const Kernel& kernel, int load, std::span<const int> next) {
 
 }  // namespace
 
-void check_waits(const ThreadCode& thread, Findings& findings) {
+void check_waits(const ThreadCode& thread, Remarks& remarks) {
   for (const int load : thread.events) {
     if (!thread.is_event(load + 1) || !may_overlap(thread, load)) continue;
     const std::vector<int>& copies = thread.copies[load];
     if (std::any_of(copies.begin(), copies.end(),
                     [&](int node) { return waits_for(thread.kernel, node, thread.copies[load + 1]); })) {
-      findings.notes.push_back(thread.name(load + 1) + " waits for the value of " + thread.name(load));
+      remarks.notes.push_back(thread.name(load + 1) + " waits for the value of " + thread.name(load));
     }
   }
 }
 
-void check_order(const ThreadCode& thread, Findings& findings) {
+void check_order(const ThreadCode& thread, Remarks& remarks) {
   std::vector<NodeSet> follows(thread.code.size());
   for (const int index : thread.events) follows[index] = thread.kernel.forwards.after(thread.copies[index]);
   const FlowGraph written = thread.flow.without_back_edges();
@@ -72,13 +72,13 @@ void check_order(const ThreadCode& thread, Findings& findings) {
     for (const int earlier : thread.events) {
       if (!written.after(std::span{&earlier, 1})[later]) continue;
       if (!swapped(thread, earlier, later, follows, after_later[earlier])) continue;
-      findings.changes.push_back(thread.name(later) + " was moved before " + thread.name(earlier));
+      remarks.changes.push_back(thread.name(later) + " was moved before " + thread.name(earlier));
       break;
     }
   }
 }
 
-void check_loops(const ThreadCode& thread, Findings& findings) {
+void check_loops(const ThreadCode& thread, Remarks& remarks) {
   for (const int index : thread.events) {
     const std::vector<int>& copies = thread.copies[index];
     const NodeSet after_index = thread.flow.after(std::span{&index, 1});
@@ -87,8 +87,8 @@ void check_loops(const ThreadCode& thread, Findings& findings) {
     // No compiler may hoist a strong access, so several in a row are a counted loop that was unrolled.
     const std::size_t pieces = written.split ? written.elements : 1;
     if (written.order != Order::weak && copies.size() > pieces) continue;
-    findings.changes.push_back(thread.name(index) + " was hoisted out of its loop" +
-                               (written.reads() ? ", so the loop never sees a new value" : ""));
+    remarks.changes.push_back(thread.name(index) + " was hoisted out of its loop" +
+                              (written.reads() ? ", so the loop never sees a new value" : ""));
   }
 }
 

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "litmus/error.hpp"
-#include "litmus/printer.hpp"
+#include "litmus/support/error.hpp"
+#include "litmus/syntax/printer.hpp"
 
 namespace dogcat::audit {
 namespace {

@@ -6,7 +6,7 @@
 
 #include "kernels/audit/listing.hpp"
 #include "kernels/emit/barriers.hpp"
-#include "litmus/test.hpp"
+#include "litmus/ir/test.hpp"
 
 namespace dogcat::audit {
 
@@ -37,17 +37,17 @@ struct ThreadCode {
   std::vector<std::vector<int>> copies;
 };
 
-struct Findings {
+struct Remarks {
   std::vector<std::string> changes;  // each defeats the test
   std::vector<std::string> notes;
 };
 
 // The checks. Each adds what it finds.
-void check_accesses(const ThreadCode& thread, Findings& findings);
-void check_order(const ThreadCode& thread, Findings& findings);
-void check_loops(const ThreadCode& thread, Findings& findings);
-void check_waits(const ThreadCode& thread, Findings& findings);
-void check_fences(const ThreadCode& thread, Findings& findings);
+void check_accesses(const ThreadCode& thread, Remarks& remarks);
+void check_order(const ThreadCode& thread, Remarks& remarks);
+void check_loops(const ThreadCode& thread, Remarks& remarks);
+void check_waits(const ThreadCode& thread, Remarks& remarks);
+void check_fences(const ThreadCode& thread, Remarks& remarks);
 
 [[nodiscard]] Reach reach_of(Scope scope);
 

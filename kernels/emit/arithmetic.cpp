@@ -4,7 +4,7 @@
 #include <map>
 
 #include "kernels/emit/text.hpp"
-#include "litmus/error.hpp"
+#include "litmus/support/error.hpp"
 
 namespace dogcat::emit {
 

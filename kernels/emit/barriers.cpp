@@ -4,7 +4,7 @@
 #include <set>
 #include <tuple>
 
-#include "litmus/error.hpp"
+#include "litmus/support/error.hpp"
 
 namespace dogcat::emit {
 namespace {

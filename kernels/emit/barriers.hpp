@@ -4,7 +4,7 @@
 #include <map>
 #include <utility>
 
-#include "kernels/seating.hpp"
+#include "kernels/emit/seating.hpp"
 
 namespace dogcat::emit {
 

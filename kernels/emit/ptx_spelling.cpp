@@ -4,8 +4,8 @@
 #include <algorithm>
 
 #include "kernels/emit/text.hpp"
-#include "litmus/error.hpp"
-#include "litmus/printer.hpp"
+#include "litmus/support/error.hpp"
+#include "litmus/syntax/printer.hpp"
 
 namespace dogcat::emit {
 namespace {

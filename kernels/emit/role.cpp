@@ -6,7 +6,7 @@
 #include <set>
 #include <utility>
 
-#include "kernels/source_lines.hpp"
+#include "kernels/emit/source_lines.hpp"
 
 namespace dogcat::emit {
 namespace {

@@ -3,10 +3,10 @@
 
 #include <string>
 
-#include "kernels/codebook.hpp"
 #include "kernels/emit/barriers.hpp"
+#include "kernels/emit/codebook.hpp"
+#include "kernels/emit/seating.hpp"
 #include "kernels/emit/text.hpp"
-#include "kernels/seating.hpp"
 
 namespace dogcat::emit {
 

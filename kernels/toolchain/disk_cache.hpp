@@ -10,7 +10,7 @@
 #include <string_view>
 #include <vector>
 
-#include "litmus/value.hpp"
+#include "litmus/ir/value.hpp"
 
 namespace dogcat {
 

@@ -1,6 +1,6 @@
 #include "kernels/toolchain/nvrtc.hpp"
 
-#include "litmus/error.hpp"
+#include "litmus/support/error.hpp"
 
 #ifdef DOGCAT_HAVE_CUDA
 

@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "kernels/compiler.hpp"
+#include "kernels/toolchain/compiler.hpp"
 #include "kernels/toolchain/search.hpp"
-#include "litmus/embedded.hpp"
+#include "litmus/support/embedded.hpp"
 
 namespace dogcat {
 

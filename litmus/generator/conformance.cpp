@@ -1,8 +1,8 @@
 #include "litmus/generator/conformance.hpp"
 
-#include "litmus/embedded.hpp"
 #include "litmus/generator/variant.hpp"
-#include "litmus/text.hpp"
+#include "litmus/support/embedded.hpp"
+#include "litmus/support/text.hpp"
 
 namespace dogcat {
 

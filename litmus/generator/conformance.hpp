@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "litmus/test.hpp"
+#include "litmus/ir/test.hpp"
 
 namespace dogcat::generator {
 

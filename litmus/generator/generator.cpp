@@ -7,8 +7,8 @@
 #include <map>
 #include <set>
 
-#include "litmus/error.hpp"
 #include "litmus/generator/shuffle.hpp"
+#include "litmus/support/error.hpp"
 
 namespace dogcat::generator {
 namespace {
@@ -27,7 +27,7 @@ void check_shape_name(const std::string& name, int threads) {
                    fmt::format("those of up to {} threads are {}", threads, fmt::join(known, ", "))};
 }
 
-std::vector<Family> families_of(const Request& request) {
+std::vector<VariantSpace> spaces_of(const Request& request) {
   if (request.threads < fewest_threads || request.threads > most_threads) {
     throw InputError{
         fmt::format("cycles have {} to {} threads, not {}", fewest_threads, most_threads, request.threads)};
@@ -35,47 +35,47 @@ std::vector<Family> families_of(const Request& request) {
   for (const std::string& name : request.shapes) check_shape_name(name, request.threads);
   const std::set<Scope> distinct(request.scopes.begin(), request.scopes.end());
   const std::vector<Scope> scopes(distinct.begin(), distinct.end());
-  std::vector<Family> families;
+  std::vector<VariantSpace> spaces;
   for (const Shape& shape : all_shapes()) {
     const bool named =
         request.shapes.empty() || std::count(request.shapes.begin(), request.shapes.end(), shape.name) > 0;
-    if (named && static_cast<int>(shape.roles.size()) <= request.threads) families.emplace_back(shape, scopes);
+    if (named && static_cast<int>(shape.roles.size()) <= request.threads) spaces.emplace_back(shape, scopes);
   }
-  return families;
+  return spaces;
 }
 
-void check_size(const Request& request, const std::vector<Family>& families) {
+void check_size(const Request& request, const std::vector<VariantSpace>& spaces) {
   if (request.limit && (*request.limit == 0 || *request.limit > most_tests)) {
     throw InputError{fmt::format("a sample has 1 to {} tests, not {}", most_tests, *request.limit)};
   }
   if (request.limit || request.filter == Filter::minimal) return;
   std::uint64_t total = 0;
-  for (const Family& family : families) total += family.size();
+  for (const VariantSpace& space : spaces) total += space.size();
   if (total <= most_tests) return;
   throw InputError{fmt::format("this space has about {:.1e} tests, and at most {} are generated at once",
                                static_cast<double>(total), most_tests),
                    "take a sample with --limit 1000, or narrow the space with --filter minimal, --shapes or --scopes"};
 }
 
-// Draws one family's candidates at random, each once.
+// Draws one space's candidates at random, each once.
 class Urn {
  public:
-  Urn(const Family& family, std::uint64_t seed) : family_{&family}, seed_{seed} {}
+  Urn(const VariantSpace& space, std::uint64_t seed) : space_{&space}, seed_{seed} {}
 
   std::optional<Variant> draw() {
-    while (drawn_ < family_->size()) {
-      Variant variant = family_->at(shuffled(drawn_++, family_->size(), seed_));
+    while (drawn_ < space_->size()) {
+      Variant variant = space_->at(shuffled(drawn_++, space_->size(), seed_));
       if (is_canonical(variant)) return variant;
     }
     return std::nullopt;
   }
 
-  // Minimal variants are too rare to find by chance, so they are searched for, each layout when it is first drawn.
+  // Minimal variants are too rare to find by chance, so they are searched for, each grouping when it is first drawn.
   std::optional<Variant> draw_minimal(const Forbids& forbids) {
-    const std::size_t layouts = family_->layouts.size();
-    while (drawn_ < layouts) {
+    const std::size_t groupings = space_->groupings.size();
+    while (drawn_ < groupings) {
       std::vector<Variant> found =
-          minimal_variants(*family_, family_->layouts[shuffled(drawn_++, layouts, seed_)], forbids);
+          minimal_variants(*space_, space_->groupings[shuffled(drawn_++, groupings, seed_)], forbids);
       if (found.empty()) continue;
       std::deque<Variant>& pile = piles_.emplace_back();
       for (std::size_t index = 0; index < found.size(); ++index) {
@@ -95,7 +95,7 @@ class Urn {
     return variant;
   }
 
-  const Family* family_;
+  const VariantSpace* space_;
   std::uint64_t seed_;
   std::uint64_t drawn_ = 0;
   std::vector<std::deque<Variant>> piles_;
@@ -127,11 +127,11 @@ std::vector<Variant> sorted(std::vector<Variant> variants) {
 }  // namespace
 
 std::vector<Variant> generate(const Request& request, const Forbids& forbids) {
-  const std::vector<Family> families = families_of(request);
-  check_size(request, families);
+  const std::vector<VariantSpace> spaces = spaces_of(request);
+  check_size(request, spaces);
   std::deque<Urn> urns;
-  for (std::size_t index = 0; index < families.size(); ++index) {
-    urns.emplace_back(families[shuffled(index, families.size(), request.seed)], mix(mix(request.seed) + index));
+  for (std::size_t index = 0; index < spaces.size(); ++index) {
+    urns.emplace_back(spaces[shuffled(index, spaces.size(), request.seed)], mix(mix(request.seed) + index));
   }
   std::vector<Variant> variants;
   std::uint64_t candidates = 0;

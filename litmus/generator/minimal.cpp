@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include "litmus/weaken.hpp"
+#include "litmus/mutate/weaken.hpp"
 
 namespace dogcat::generator {
 namespace {
@@ -31,8 +31,8 @@ std::vector<Ordering> strongest_where(const std::vector<Ordering>& choices, Pred
 // weakened to a minimal point, and then gives way to the strongest points under it that do not cover that one.
 class Search {
  public:
-  Search(const Family& family, const Layout& layout, const Forbids& forbids)
-      : family_{family}, layout_{layout}, forbids_{forbids} {}
+  Search(const VariantSpace& space, const Grouping& grouping, const Forbids& forbids)
+      : space_{space}, grouping_{grouping}, forbids_{forbids} {}
 
   std::vector<Point> run() {
     std::set<Point> frontier = strongest_points();
@@ -50,7 +50,7 @@ class Search {
  private:
   [[nodiscard]] std::set<Point> strongest_points() const {
     std::set<Point> points = {Point{}};
-    for (const auto& choices : family_.orderings) {
+    for (const auto& choices : space_.orderings) {
       std::set<Point> longer;
       for (const Ordering& choice : strongest_where(choices, [](const Ordering&) { return true; })) {
         for (Point point : points) {
@@ -67,7 +67,7 @@ class Search {
   [[nodiscard]] std::vector<Point> lowered(const Point& point, std::size_t thread, const Ordering& floor) const {
     const auto wanted = [&](const Ordering& each) { return at_most(each, point[thread]) && !at_most(floor, each); };
     std::vector<Point> points;
-    for (const Ordering& choice : strongest_where(family_.orderings[thread], wanted)) {
+    for (const Ordering& choice : strongest_where(space_.orderings[thread], wanted)) {
       points.emplace_back(point)[thread] = choice;
     }
     return points;
@@ -81,7 +81,7 @@ class Search {
     if (known_minimal_under(point) != minimal_.end()) return true;
     const auto above = [&](const Point& known) { return covers(known, point); };
     if (std::any_of(allowed_.begin(), allowed_.end(), above)) return false;
-    if (forbids_(make_test({family_.shape, point, layout_}))) return true;
+    if (forbids_(make_test({space_.shape, point, grouping_}))) return true;
     allowed_.push_back(point);
     return false;
   }
@@ -100,8 +100,8 @@ class Search {
     return minimal_.emplace_back(point);
   }
 
-  const Family& family_;
-  const Layout& layout_;
+  const VariantSpace& space_;
+  const Grouping& grouping_;
   const Forbids& forbids_;
   std::vector<Point> minimal_;
   std::vector<Point> allowed_;
@@ -109,12 +109,12 @@ class Search {
 
 }  // namespace
 
-std::vector<Variant> minimal_variants(const Family& family, const Layout& layout, const Forbids& forbids) {
+std::vector<Variant> minimal_variants(const VariantSpace& space, const Grouping& grouping, const Forbids& forbids) {
   std::vector<Variant> variants;
-  for (Point& point : Search{family, layout, forbids}.run()) {
-    Variant variant{family.shape, std::move(point), layout};
+  for (Point& point : Search{space, grouping, forbids}.run()) {
+    Variant variant{space.shape, std::move(point), grouping};
     if (!is_canonical(variant)) continue;
-    // A weakening can lead to a scope that the family lacks, and the search does not see those.
+    // A weakening can lead to a scope that the space lacks, and the search does not see those.
     const std::vector<Weakening> weakenings = one_step_weakenings(make_test(variant));
     const auto still_forbidden = [&](const Weakening& weakening) { return forbids(weakening.test); };
     if (std::none_of(weakenings.begin(), weakenings.end(), still_forbidden)) variants.push_back(std::move(variant));

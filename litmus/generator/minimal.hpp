@@ -4,14 +4,15 @@
 #include <functional>
 #include <vector>
 
-#include "litmus/generator/family.hpp"
+#include "litmus/generator/variant_space.hpp"
 
 namespace dogcat::generator {
 
 // Whether a memory model rules out the outcome that the test asks about. Strengthening must never turn it false.
 using Forbids = std::function<bool(const Test&)>;
 
-// The canonical ones with this layout, by name. Asks the model about a few hundred variants, not about millions.
-[[nodiscard]] std::vector<Variant> minimal_variants(const Family& family, const Layout& layout, const Forbids& forbids);
+// The canonical ones with this grouping, by name. Asks the model about a few hundred variants, not about millions.
+[[nodiscard]] std::vector<Variant> minimal_variants(const VariantSpace& space, const Grouping& grouping,
+                                                    const Forbids& forbids);
 
 }  // namespace dogcat::generator

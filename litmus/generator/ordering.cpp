@@ -2,7 +2,7 @@
 
 #include <initializer_list>
 
-#include "litmus/printer.hpp"
+#include "litmus/syntax/printer.hpp"
 
 namespace dogcat::generator {
 namespace {

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "litmus/generator/shape.hpp"
-#include "litmus/test.hpp"
+#include "litmus/ir/test.hpp"
 
 namespace dogcat::generator {
 

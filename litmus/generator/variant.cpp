@@ -81,7 +81,7 @@ std::optional<Ordering> take_ordering(Role role, std::string_view& rest) {
   return std::nullopt;
 }
 
-std::optional<Variant> variant_of(const Shape& shape, std::string_view orderings, std::string_view layout) {
+std::optional<Variant> variant_of(const Shape& shape, std::string_view orderings, std::string_view grouping) {
   Variant variant{.shape = &shape};
   for (const Role role : shape.roles) {
     const auto ordering = take_ordering(role, orderings);
@@ -89,9 +89,9 @@ std::optional<Variant> variant_of(const Shape& shape, std::string_view orderings
     variant.orderings.push_back(*ordering);
   }
   if (!orderings.empty()) return std::nullopt;
-  for (const Layout& candidate : all_layouts(static_cast<int>(shape.roles.size()), true)) {
-    variant.layout = candidate;
-    if (label(candidate) == layout) return variant;
+  for (const Grouping& candidate : all_groupings(static_cast<int>(shape.roles.size()), true)) {
+    variant.grouping = candidate;
+    if (label(candidate) == grouping) return variant;
   }
   return std::nullopt;
 }
@@ -105,8 +105,8 @@ bool is_canonical(const Variant& variant) {
     std::rotate(roles.begin(), roles.begin() + 1, roles.end());
     std::rotate(orderings.begin(), orderings.begin() + 1, orderings.end());
     if (roles != variant.shape->roles) continue;
-    const Layout layout = rotated(variant.layout, turn);
-    if (std::tie(layout, orderings) < std::tie(variant.layout, variant.orderings)) return false;
+    const Grouping grouping = rotated(variant.grouping, turn);
+    if (std::tie(grouping, orderings) < std::tie(variant.grouping, variant.orderings)) return false;
   }
   return true;
 }
@@ -116,7 +116,7 @@ std::string name_of(const Variant& variant) {
   for (std::size_t thread = 0; thread < variant.orderings.size(); ++thread) {
     name += "+" + label(variant.shape->roles[thread], variant.orderings[thread]);
   }
-  return name + "-" + label(variant.layout);
+  return name + "-" + label(variant.grouping);
 }
 
 std::optional<Variant> variant_named(std::string_view name) {
@@ -137,7 +137,7 @@ Test make_test(const Variant& variant) {
   const auto plan = plan_accesses(variant.shape->roles);
   for (std::size_t thread = 0; thread < plan.size(); ++thread) {
     const auto& [first, fence, second] = variant.orderings[thread];
-    test.threads.push_back({.placement = placement_of(variant.layout, static_cast<int>(thread))});
+    test.threads.push_back({.placement = placement_of(variant.grouping, static_cast<int>(thread))});
     add_access(test, plan[thread].front(), first);
     if (!fence.is_weak()) {
       test.threads.back().code.push_back({.opcode = Opcode::fence, .order = fence.order, .scope = fence.scope});

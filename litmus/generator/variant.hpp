@@ -6,23 +6,23 @@
 #include <string_view>
 #include <vector>
 
-#include "litmus/generator/layout.hpp"
+#include "litmus/generator/grouping.hpp"
 #include "litmus/generator/ordering.hpp"
 #include "litmus/generator/shape.hpp"
-#include "litmus/test.hpp"
+#include "litmus/ir/test.hpp"
 
 namespace dogcat::generator {
 
 struct Variant {
   const Shape* shape = nullptr;     // one of all_shapes()
   std::vector<Ordering> orderings;  // one for each thread
-  Layout layout;
+  Grouping grouping;
 };
 
 // Of the variants that differ only in which thread is called P0, exactly one is canonical.
 [[nodiscard]] bool is_canonical(const Variant& variant);
 
-// "MP+rel.gpu+acq.gpu-0_1": the shape, each thread's ordering, and the layout. Safe as a file name.
+// "MP+rel.gpu+acq.gpu-0_1": the shape, each thread's ordering, and the grouping. Safe as a file name.
 [[nodiscard]] std::string name_of(const Variant& variant);
 
 // The inverse of name_of().

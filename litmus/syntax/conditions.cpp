@@ -2,12 +2,12 @@
 #include <algorithm>
 #include <utility>
 
-#include "litmus/limits.hpp"
-#include "litmus/outcome.hpp"
+#include "litmus/ir/outcome.hpp"
+#include "litmus/support/limits.hpp"
+#include "litmus/support/text.hpp"
 #include "litmus/syntax/constants.hpp"
 #include "litmus/syntax/draft.hpp"
 #include "litmus/syntax/keywords.hpp"
-#include "litmus/text.hpp"
 
 namespace dogcat::syntax {
 namespace {

@@ -3,7 +3,7 @@
 #include <bit>
 #include <charconv>
 
-#include "litmus/text.hpp"
+#include "litmus/support/text.hpp"
 
 namespace dogcat::syntax {
 namespace {

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
-#include "litmus/limits.hpp"
-#include "litmus/outcome.hpp"
+#include "litmus/ir/outcome.hpp"
+#include "litmus/support/limits.hpp"
+#include "litmus/support/text.hpp"
 #include "litmus/syntax/constants.hpp"
 #include "litmus/syntax/header.hpp"
-#include "litmus/text.hpp"
 
 namespace dogcat::syntax {
 namespace {

@@ -3,13 +3,12 @@
 #include <algorithm>
 #include <array>
 
-#include "litmus/limits.hpp"
-#include "litmus/text.hpp"
+#include "litmus/support/limits.hpp"
+#include "litmus/support/text.hpp"
 
 namespace dogcat::syntax {
 namespace {
 
-constexpr std::size_t none = std::string_view::npos;
 constexpr std::string_view example = "a test begins like this: PTX MP { x=0; y=0; }";
 
 void read_dialect(Scanner& scanner) {

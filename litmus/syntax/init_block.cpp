@@ -1,11 +1,11 @@
 // init_block.cpp: reads the declarations and directives between the braces after the header.
 #include <algorithm>
 
-#include "litmus/limits.hpp"
+#include "litmus/support/limits.hpp"
+#include "litmus/support/text.hpp"
 #include "litmus/syntax/constants.hpp"
 #include "litmus/syntax/draft.hpp"
 #include "litmus/syntax/keywords.hpp"
-#include "litmus/text.hpp"
 
 namespace dogcat::syntax {
 namespace {

@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <array>
 
-#include "litmus/limits.hpp"
+#include "litmus/support/limits.hpp"
 #include "litmus/syntax/constants.hpp"
 #include "litmus/syntax/draft.hpp"
 #include "litmus/syntax/mnemonic.hpp"

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <map>
 
+#include "litmus/support/text.hpp"
 #include "litmus/syntax/constants.hpp"
 #include "litmus/syntax/keywords.hpp"
-#include "litmus/text.hpp"
 
 namespace dogcat::syntax {
 namespace {

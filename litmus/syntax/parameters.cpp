@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "litmus/limits.hpp"
+#include "litmus/support/limits.hpp"
+#include "litmus/support/text.hpp"
 #include "litmus/syntax/header.hpp"
 #include "litmus/syntax/scanner.hpp"
-#include "litmus/text.hpp"
 
 namespace dogcat::syntax {
 namespace {

@@ -3,13 +3,11 @@
 #include <algorithm>
 #include <charconv>
 
-#include "litmus/limits.hpp"
-#include "litmus/text.hpp"
+#include "litmus/support/limits.hpp"
+#include "litmus/support/text.hpp"
 
 namespace dogcat::syntax {
 namespace {
-
-constexpr std::size_t none = std::string_view::npos;
 
 std::size_t word_length(std::string_view text) {
   std::size_t length = 0;

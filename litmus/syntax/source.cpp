@@ -5,9 +5,9 @@
 #include <functional>
 #include <utility>
 
-#include "litmus/error.hpp"
-#include "litmus/limits.hpp"
-#include "litmus/text.hpp"
+#include "litmus/support/error.hpp"
+#include "litmus/support/limits.hpp"
+#include "litmus/support/text.hpp"
 
 namespace dogcat::syntax {
 namespace {

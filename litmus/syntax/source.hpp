@@ -6,9 +6,11 @@
 #include <string_view>
 #include <vector>
 
-#include "litmus/test.hpp"
+#include "litmus/ir/test.hpp"
 
 namespace dogcat::syntax {
+
+inline constexpr std::size_t none = std::string_view::npos;
 
 // Decodes a file and undoes what editors and web pages do to text: line ends, odd spaces, curly quotes and dashes.
 [[nodiscard]] std::string clean_text(std::string_view bytes, const std::string& file);

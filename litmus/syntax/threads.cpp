@@ -2,9 +2,9 @@
 #include <algorithm>
 #include <set>
 
-#include "litmus/limits.hpp"
+#include "litmus/support/limits.hpp"
+#include "litmus/support/text.hpp"
 #include "litmus/syntax/draft.hpp"
-#include "litmus/text.hpp"
 
 namespace dogcat::syntax {
 namespace {

@@ -1,5 +1,5 @@
 // types.cpp: gives every location, access and register its type, and every constant its value.
-#include "litmus/limits.hpp"
+#include "litmus/support/limits.hpp"
 #include "litmus/syntax/constants.hpp"
 #include "litmus/syntax/draft.hpp"
 #include "litmus/syntax/keywords.hpp"

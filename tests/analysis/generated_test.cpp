@@ -4,11 +4,11 @@
 #include <algorithm>
 #include <set>
 
-#include "analysis/judge.hpp"
+#include "analysis/grading/judge.hpp"
+#include "litmus/catalog/selection.hpp"
 #include "litmus/generator/conformance.hpp"
 #include "litmus/generator/generator.hpp"
-#include "litmus/selection.hpp"
-#include "litmus/weaken.hpp"
+#include "litmus/mutate/weaken.hpp"
 
 namespace dogcat::generator {
 namespace {
@@ -23,7 +23,7 @@ bool is_minimal(const dogcat::Test& test) {
 
 TEST(Generated, NoInterleavingClosesACycleAndWeakAccessesCan) {
   for (const Shape& shape : all_shapes()) {
-    const auto test = make_test(Family{shape, {}}.at(0));
+    const auto test = make_test(VariantSpace{shape, {}}.at(0));
     const Judge judge{test};
     EXPECT_FALSE(judge.target_sequential()) << test.name;
     EXPECT_EQ(judge.target_allowed(), true) << test.name;

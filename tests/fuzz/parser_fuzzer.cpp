@@ -2,9 +2,9 @@
 #include <cstdint>
 #include <stdexcept>
 
-#include "litmus/error.hpp"
-#include "litmus/family.hpp"
-#include "litmus/printer.hpp"
+#include "litmus/support/error.hpp"
+#include "litmus/syntax/family.hpp"
+#include "litmus/syntax/printer.hpp"
 
 namespace {
 

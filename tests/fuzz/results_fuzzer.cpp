@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <stdexcept>
 
-#include "litmus/error.hpp"
+#include "litmus/support/error.hpp"
 #include "results/json.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {

@@ -4,7 +4,7 @@
 
 #include <functional>
 
-#include "litmus/error.hpp"
+#include "litmus/support/error.hpp"
 #include "results/json_document.hpp"
 #include "sample_results.hpp"
 

@@ -9,8 +9,8 @@
 #include <csignal>
 #include <filesystem>
 
-#include "litmus/error.hpp"
-#include "litmus/text.hpp"
+#include "litmus/support/error.hpp"
+#include "litmus/support/text.hpp"
 
 namespace dogcat {
 namespace {

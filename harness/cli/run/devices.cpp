@@ -7,7 +7,7 @@
 #include "harness/cli/device_choice.hpp"
 #include "harness/cli/terminal/terminal.hpp"
 #include "harness/worker/signals.hpp"
-#include "litmus/text.hpp"
+#include "litmus/support/text.hpp"
 
 namespace dogcat {
 namespace {

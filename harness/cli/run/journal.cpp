@@ -9,7 +9,7 @@
 #include <cerrno>
 #include <cstring>
 
-#include "litmus/error.hpp"
+#include "litmus/support/error.hpp"
 #include "results/consistency.hpp"
 #include "results/json.hpp"
 

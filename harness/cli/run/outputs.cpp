@@ -8,7 +8,7 @@
 
 #include "analysis/report/html.hpp"
 #include "analysis/report/junit.hpp"
-#include "litmus/error.hpp"
+#include "litmus/support/error.hpp"
 #include "results/json.hpp"
 #include "results/output_file.hpp"
 

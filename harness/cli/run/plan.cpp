@@ -4,7 +4,7 @@
 
 #include "harness/cli/common_options.hpp"
 #include "harness/worker/device_run.hpp"
-#include "litmus/printer.hpp"
+#include "litmus/syntax/printer.hpp"
 #include "results/consistency.hpp"
 #include "results/tool.hpp"
 

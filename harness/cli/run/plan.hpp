@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "harness/campaign.hpp"
+#include "harness/campaign/campaign.hpp"
 #include "harness/cli/command.hpp"
 
 namespace dogcat {

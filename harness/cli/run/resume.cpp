@@ -4,9 +4,9 @@
 
 #include <map>
 
-#include "analysis/summary.hpp"
+#include "analysis/grading/summary.hpp"
 #include "harness/cli/parser.hpp"
-#include "litmus/error.hpp"
+#include "litmus/support/error.hpp"
 
 namespace dogcat {
 namespace {

@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "harness/campaign.hpp"
+#include "harness/campaign/campaign.hpp"
 #include "harness/cli/command.hpp"
 
 namespace dogcat {

@@ -8,7 +8,7 @@
 
 #include "analysis/report/escape.hpp"
 #include "analysis/report/wording.hpp"
-#include "litmus/value.hpp"
+#include "litmus/ir/value.hpp"
 
 namespace dogcat {
 namespace {

@@ -9,7 +9,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr std::size_t bar_width = 20;
+constexpr std::size_t progress_bar_width = 20;
 constexpr std::string_view erase_line = "\r\x1b[K";
 
 }  // namespace
@@ -24,7 +24,7 @@ void Progress::show(double fraction, const std::string& words) {
     if (drawn_ && now - last_output_ < 100ms) return;
     // A line that wraps cannot be erased.
     const std::size_t columns = std::max<std::size_t>(terminal_.columns(), 8);
-    const std::size_t width = std::min(bar_width, columns / 4);
+    const std::size_t width = std::min(progress_bar_width, columns / 4);
     terminal_.write(std::string{erase_line} + terminal_.bar(Ink::cyan, fraction, width) + ' ' +
                     report::single_line(words, columns - width - 3));
     drawn_ = true;

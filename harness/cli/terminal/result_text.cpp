@@ -4,11 +4,11 @@
 
 #include <algorithm>
 
+#include "analysis/grading/summary.hpp"
 #include "analysis/report/escape.hpp"
 #include "analysis/report/wording.hpp"
-#include "analysis/summary.hpp"
 #include "harness/cli/terminal/histogram.hpp"
-#include "litmus/printer.hpp"
+#include "litmus/syntax/printer.hpp"
 
 namespace dogcat {
 namespace {

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "harness/cli/terminal/terminal.hpp"
-#include "litmus/test.hpp"
+#include "litmus/ir/test.hpp"
 #include "results/results.hpp"
 
 namespace dogcat {

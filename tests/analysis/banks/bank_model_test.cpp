@@ -6,8 +6,8 @@
 
 #include "analysis/banks/bank_cases.hpp"
 #include "analysis/banks/lane_pattern.hpp"
-#include "analysis/measurement.hpp"
-#include "litmus/error.hpp"
+#include "analysis/report/measurement.hpp"
+#include "litmus/support/error.hpp"
 
 namespace dogcat {
 namespace {

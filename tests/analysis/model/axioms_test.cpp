@@ -1,20 +1,20 @@
 #include <gtest/gtest.h>
 
-#include "analysis/judge.hpp"
-#include "litmus/error.hpp"
+#include "analysis/grading/judge.hpp"
+#include "litmus/support/error.hpp"
 #include "sketch.hpp"
 
 namespace dogcat {
 namespace {
 
-struct Row {
+struct AxiomCase {
   Sketch test;
   std::optional<bool> allowed;
   const char* why;
 };
 
-void expect_rows(const std::vector<Row>& rows) {
-  for (const Row& row : rows) EXPECT_EQ(Judge{row.test.parse()}.target_allowed(), row.allowed) << row.why;
+void expect_rows(const std::vector<AxiomCase>& rows) {
+  for (const AxiomCase& row : rows) EXPECT_EQ(Judge{row.test.parse()}.target_allowed(), row.allowed) << row.why;
 }
 
 Sketch message_passing(const std::string& writer, const std::string& reader, const std::string& scope) {

@@ -6,14 +6,14 @@
 #include <map>
 
 #include "analysis/model/verdicts.hpp"
-#include "litmus/limits.hpp"
-#include "litmus/parser.hpp"
-#include "litmus/text.hpp"
+#include "litmus/support/limits.hpp"
+#include "litmus/support/text.hpp"
+#include "litmus/syntax/parser.hpp"
 
 namespace dogcat::model {
 namespace {
 
-using Row = std::map<std::string, std::string>;
+using CsvRow = std::map<std::string, std::string>;
 
 class Corpus : public testing::Test {
  protected:
@@ -23,15 +23,15 @@ class Corpus : public testing::Test {
     root_ = folder;
   }
 
-  [[nodiscard]] std::vector<Row> table(const std::string& path) const {
+  [[nodiscard]] std::vector<CsvRow> table(const std::string& path) const {
     std::ifstream file{root_ / path};
     std::string header;
     std::getline(file, header);
     const std::vector<std::string_view> columns = split(trim(header), ',');
-    std::vector<Row> rows;
+    std::vector<CsvRow> rows;
     for (std::string line; std::getline(file, line);) {
       const std::vector<std::string_view> cells = split(trim(line), ',');
-      Row& row = rows.emplace_back();
+      CsvRow& row = rows.emplace_back();
       for (std::size_t at = 0; at < cells.size(); ++at) row[std::string{columns.at(at)}] = cells[at];
     }
     return rows;
@@ -46,9 +46,9 @@ class Corpus : public testing::Test {
 };
 
 TEST_F(Corpus, AgreesWithEveryExpectedPtxVerdict) {
-  const std::vector<Row> rows = table("ptx/expected.csv");
+  const std::vector<CsvRow> rows = table("ptx/expected.csv");
   ASSERT_FALSE(rows.empty());
-  for (const Row& row : rows) {
+  for (const CsvRow& row : rows) {
     SCOPED_TRACE(row.at("file"));
     const Verdicts verdicts{load("ptx/" + row.at("file"))};
     EXPECT_TRUE(verdicts.findings().complete);
@@ -63,9 +63,9 @@ TEST_F(Corpus, AgreesWithEveryExpectedPtxVerdict) {
 }
 
 TEST_F(Corpus, AgreesWithEveryPublishedHopperVerdict) {
-  const std::vector<Row> rows = table("hopper/published.csv");
+  const std::vector<CsvRow> rows = table("hopper/published.csv");
   ASSERT_FALSE(rows.empty());
-  for (const Row& row : rows) {
+  for (const CsvRow& row : rows) {
     EXPECT_EQ(Verdicts{load("hopper/" + row.at("file"))}.target_allowed(), row.at("published_allowed") == "yes")
         << row.at("file");
   }

@@ -1,9 +1,9 @@
-#include "analysis/fix.hpp"
+#include "analysis/fix/fix.hpp"
 
 #include <gmock/gmock.h>
 
-#include "analysis/judge.hpp"
-#include "litmus/printer.hpp"
+#include "analysis/grading/judge.hpp"
+#include "litmus/syntax/printer.hpp"
 #include "sketch.hpp"
 
 namespace dogcat {

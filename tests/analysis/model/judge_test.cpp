@@ -1,4 +1,4 @@
-#include "analysis/judge.hpp"
+#include "analysis/grading/judge.hpp"
 
 #include <gmock/gmock.h>
 

@@ -4,10 +4,10 @@
 #include <set>
 
 #include "analysis/explain/explanation.hpp"
-#include "analysis/model/interleavings.hpp"
-#include "analysis/strengthen.hpp"
-#include "litmus/printer.hpp"
-#include "litmus/weaken.hpp"
+#include "analysis/fix/strengthen.hpp"
+#include "analysis/model/sequential/interleavings.hpp"
+#include "litmus/mutate/weaken.hpp"
+#include "litmus/syntax/printer.hpp"
 #include "sketch.hpp"
 
 namespace dogcat::model {
@@ -177,11 +177,11 @@ TEST(ModelProperty, StrengtheningNeverAddsAnOutcome) {
     for (const Weakening& weaker : one_step_weakenings(test)) {
       EXPECT_TRUE(includes(allowed(weaker.test), outcomes)) << weaker.change << '\n' << print_test(test);
     }
-    const Strengthenings dials{test};
-    Strength strength = dials.strongest();
+    const Strengthenings options{test};
+    Strength strength = options.strongest();
     std::mt19937 random{seed};
     for (int& level : strength) level = static_cast<int>(random() % (level + 1));
-    EXPECT_TRUE(includes(outcomes, allowed(dials.apply(strength)))) << print_test(dials.apply(strength));
+    EXPECT_TRUE(includes(outcomes, allowed(options.apply(strength)))) << print_test(options.apply(strength));
   }
 }
 
@@ -189,8 +189,8 @@ TEST(ModelProperty, PrintingAndParsingRoundTrips) {
   for (unsigned seed = 0; seed < programs; ++seed) {
     const auto test = RandomProgram{seed, seed % 2 == 0}.make();
     EXPECT_TRUE(parse_test(print_test(test)) == test) << print_test(test);
-    const Strengthenings dials{test};
-    const std::string strongest = print_test(dials.apply(dials.strongest()));
+    const Strengthenings options{test};
+    const std::string strongest = print_test(options.apply(options.strongest()));
     EXPECT_EQ(print_test(parse_test(strongest)), strongest);
   }
 }

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "litmus/parser.hpp"
-#include "litmus/text.hpp"
+#include "litmus/support/text.hpp"
+#include "litmus/syntax/parser.hpp"
 
 namespace dogcat {
 

@@ -1,9 +1,9 @@
-#include "harness/campaign.hpp"
+#include "harness/campaign/campaign.hpp"
 
 #include <gtest/gtest.h>
 
-#include "litmus/error.hpp"
-#include "litmus/selection.hpp"
+#include "litmus/catalog/selection.hpp"
+#include "litmus/support/error.hpp"
 
 namespace dogcat {
 namespace {

@@ -5,7 +5,7 @@
 
 #include <memory>
 
-#include "litmus/parser.hpp"
+#include "litmus/syntax/parser.hpp"
 
 namespace dogcat {
 namespace {

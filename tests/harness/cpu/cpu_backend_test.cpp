@@ -3,11 +3,11 @@
 
 #include <numeric>
 
-#include "analysis/judge.hpp"
+#include "analysis/grading/judge.hpp"
 #include "harness/backend.hpp"
-#include "litmus/error.hpp"
-#include "litmus/parser.hpp"
-#include "litmus/selection.hpp"
+#include "litmus/catalog/selection.hpp"
+#include "litmus/support/error.hpp"
+#include "litmus/syntax/parser.hpp"
 
 namespace dogcat {
 namespace {

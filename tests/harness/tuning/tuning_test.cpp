@@ -3,8 +3,8 @@
 #include "harness/campaign/budget.hpp"
 #include "harness/tuning/shape.hpp"
 #include "harness/tuning/tuner.hpp"
-#include "litmus/error.hpp"
-#include "litmus/selection.hpp"
+#include "litmus/catalog/selection.hpp"
+#include "litmus/support/error.hpp"
 
 namespace dogcat {
 namespace {

@@ -8,8 +8,8 @@
 #include <csignal>
 #include <thread>
 
-#include "analysis/summary.hpp"
-#include "litmus/parser.hpp"
+#include "analysis/grading/summary.hpp"
+#include "litmus/syntax/parser.hpp"
 
 namespace dogcat {
 namespace {

@@ -1,0 +1,45 @@
+// strengthen.hpp: the ways to give a test more ordering, as levels that can each be raised on its own.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "litmus/ir/test.hpp"
+
+namespace dogcat {
+
+// A level for each order and scope. All zeros is the test itself, and a higher level never allows more.
+using Strength = std::vector<int>;
+
+class Strengthenings {
+ public:
+  explicit Strengthenings(const Test& test);
+
+  [[nodiscard]] const Strength& strongest() const { return strongest_; }
+  [[nodiscard]] Test apply(const Strength& strength) const;
+  // The threads that change, with "-" before each old instruction and "+" before each new one.
+  [[nodiscard]] std::string diff(const Strength& strength) const;
+
+ private:
+  // An instruction of the test, or room for a new one.
+  struct Slot {
+    int thread = 0;
+    Instruction instruction;
+    bool is_new = false;
+    std::vector<Order> orders;  // for a new fence, the first stands for none
+    std::vector<Scope> scopes;
+    int first_level = 0;  // orders, then scopes; an atomic has a third, which adds `.release`
+  };
+
+  void add_slot(Slot slot);
+  void add_room_for_fences(int thread, bool memory_fence);
+  [[nodiscard]] std::vector<Scope> scopes_from(int thread, std::optional<Scope> current) const;
+  [[nodiscard]] static std::optional<Instruction> raised(const Slot& slot, const Strength& strength);
+
+  Test test_;
+  std::vector<Proxy> proxy_fences_;
+  std::vector<Slot> slots_;
+  Strength strongest_;
+};
+
+}  // namespace dogcat

@@ -1,0 +1,47 @@
+#include "analysis/grading/controls.hpp"
+
+#include <optional>
+
+#include "litmus/support/error.hpp"
+
+namespace dogcat {
+namespace {
+
+constexpr std::size_t most_weakened = 3;
+constexpr std::size_t most_swaps_tried = 24;
+
+std::optional<Judge> judge_within_limits(const Test& twin) {
+  try {
+    return Judge{twin};
+  } catch (const InputError&) {
+    return std::nullopt;
+  }
+}
+
+}  // namespace
+
+bool needs_control(const Test& test, const Judge& judge) {
+  return test.quantifier != Quantifier::exists || judge.target_allowed() == false;
+}
+
+std::vector<JudgedControl> choose_controls(const Test& test) {
+  std::vector<JudgedControl> chosen;
+  if (test.has_cpp_bodies()) return chosen;
+  for (Control& twin : weakened_twins(test)) {
+    if (chosen.size() == most_weakened) break;
+    const std::optional<Judge> judge = judge_within_limits(twin.test);
+    if (judge && judge->target_allowed() != false) chosen.push_back({std::move(twin), *judge});
+  }
+  std::vector<Control> swapped = swapped_twins(test);
+  for (std::size_t index = 0; index < swapped.size() && index < most_swaps_tried; ++index) {
+    const std::optional<Judge> judge = judge_within_limits(swapped[index].test);
+    if (!judge || !judge->target_sequential()) continue;
+    chosen.push_back({swapped[index], *judge});
+    // With two threads, the other one fits between any two accesses. A fence changes no sequential outcome.
+    if (test.threads.size() > 2) chosen.push_back({held_apart(test, swapped[index]), *judge});
+    break;
+  }
+  return chosen;
+}
+
+}  // namespace dogcat

@@ -1,0 +1,22 @@
+// controls.hpp: which tests need a control, and which twins the model says could serve as one.
+#pragma once
+
+#include <vector>
+
+#include "analysis/grading/judge.hpp"
+#include "litmus/mutate/twins.hpp"
+
+namespace dogcat {
+
+struct JudgedControl {
+  Control control;
+  Judge judge;
+};
+
+// True if seeing the outcome that the test asks about would be a failure, so that a count of zero is the result.
+[[nodiscard]] bool needs_control(const Test& test, const Judge& judge);
+
+// A few twins that can show that outcome, the most telling first. Empty if no twin can.
+[[nodiscard]] std::vector<JudgedControl> choose_controls(const Test& test);
+
+}  // namespace dogcat

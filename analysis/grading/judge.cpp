@@ -1,0 +1,32 @@
+#include "analysis/grading/judge.hpp"
+
+#include "analysis/explain/explanation.hpp"
+#include "analysis/model/verdicts.hpp"
+
+namespace dogcat {
+
+struct Judge::State : model::Verdicts {
+  using Verdicts::Verdicts;
+};
+
+Judge::Judge(const Test& test) : state_{std::make_shared<const State>(test)} {}
+
+OutcomeResult Judge::grade(const Outcome& outcome) const { return state_->grade(outcome); }
+
+bool Judge::counts(const Outcome& outcome) const { return state_->condition().counts(outcome); }
+
+bool Judge::can_trace(const Outcome& outcome) const { return state_->hybrids().can_trace(outcome); }
+
+bool Judge::is_target(const Outcome& outcome) const { return state_->condition().is_target(outcome); }
+
+std::optional<bool> Judge::target_allowed() const { return state_->target_allowed(); }
+
+bool Judge::target_sequential() const {
+  return state_->target() && state_->findings().sequential.contains(*state_->target());
+}
+
+std::vector<Outcome> Judge::allowed_outcomes() const { return state_->listed_outcomes(); }
+
+std::string Judge::explain(const Outcome& outcome) const { return model::explain_outcome(*state_, outcome).text; }
+
+}  // namespace dogcat

@@ -1,0 +1,50 @@
+// judge.hpp: grades outcomes of one test against the PTX memory model. No CUDA and no I/O.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "litmus/ir/outcome.hpp"
+#include "results/results.hpp"
+
+namespace dogcat {
+
+class Judge {
+ public:
+  // Runs the checker. Throws InputError if the test is past the checker's limits.
+  explicit Judge(const Test& test);
+
+  // Everything but `count`. An outcome that timed out, or lies outside the filter, has matches_condition false.
+  // Never `forbidden` on a guess: if a loop bound could have hidden the outcome, it is `unspecified`.
+  [[nodiscard]] OutcomeResult grade(const Outcome& outcome) const;
+
+  // Whether the condition speaks of the outcome: it finished, and lies inside the filter.
+  [[nodiscard]] bool counts(const Outcome& outcome) const;
+
+  // False if the outcome could be a hybrid unnoticed: C++ bodies wrote a byte that is not dog, cat or initial.
+  [[nodiscard]] bool can_trace(const Outcome& outcome) const;
+
+  // The outcome answers `exists` or breaks `~exists` (it satisfies the formula), or breaks `forall` (it does not).
+  // False for one that timed out or lies outside the filter.
+  [[nodiscard]] bool is_target(const Outcome& outcome) const;
+
+  // Whether the model lets some target outcome happen, hybrids included. Empty where the model is silent.
+  [[nodiscard]] std::optional<bool> target_allowed() const;
+
+  // Whether an interleaving of whole instructions gives a target outcome.
+  [[nodiscard]] bool target_sequential() const;
+
+  // The allowed outcomes, less the hybrids that the checker treats as a class.
+  [[nodiscard]] std::vector<Outcome> allowed_outcomes() const;
+
+  // For a programmer: what rules the outcome out, or an execution that gives it and what is missing.
+  [[nodiscard]] std::string explain(const Outcome& outcome) const;
+
+ private:
+  struct State;
+  std::shared_ptr<const State> state_;
+};
+
+}  // namespace dogcat

@@ -1,0 +1,101 @@
+#include "analysis/grading/status.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "analysis/grading/controls.hpp"
+#include "analysis/grading/statistics.hpp"
+
+namespace dogcat {
+namespace {
+
+constexpr std::size_t most_unseen_listed = 256;
+
+struct OutcomeCounts {
+  const Outcome* forbidden = nullptr;  // the first of each
+  const Outcome* target = nullptr;
+  std::uint64_t forbidden_count = 0;
+  std::uint64_t finished = 0;
+  std::uint64_t inside_filter = 0;
+  std::uint64_t untraceable = 0;
+};
+
+OutcomeCounts grade_outcomes(const Judge& judge, const Histogram& histogram, TestResult& result) {
+  OutcomeCounts counts;
+  for (const auto& [outcome, count] : histogram) {
+    OutcomeResult& graded = result.outcomes.emplace_back(judge.grade(outcome));
+    graded.count = count;
+    if (outcome.timed_out == 0) counts.finished += count;
+    if (judge.counts(outcome)) counts.inside_filter += count;
+    if (judge.counts(outcome) && !judge.can_trace(outcome)) counts.untraceable += count;
+    if (graded.verdict == Verdict::forbidden) {
+      if (counts.forbidden == nullptr) counts.forbidden = &outcome;
+      counts.forbidden_count += count;
+    }
+    if (judge.is_target(outcome)) {
+      if (counts.target == nullptr) counts.target = &outcome;
+      result.target.count += count;
+    }
+  }
+  for (const Outcome& allowed : judge.allowed_outcomes()) {
+    if (!histogram.contains(allowed) && result.unseen.size() < most_unseen_listed)
+      result.unseen.push_back(judge.grade(allowed));
+  }
+  return counts;
+}
+
+std::string why_inconclusive(const Test& test, const Judge& judge, const OutcomeCounts& counts,
+                             double expected_sightings, const TestResult& result) {
+  if (result.iterations == 0) return "it was stopped before its first iteration";
+  const bool changed = result.audit && result.audit->state == "changed";
+  if (test.about_compiler && changed) return "";
+  if (changed)
+    return "the compiler changed its accesses" +
+           (result.audit->findings.empty() ? "" : ": " + result.audit->findings.front());
+  if (counts.finished == 0 && !test.about_compiler) return "a spin ran out in every iteration";
+  if (counts.finished > 0 && counts.inside_filter == 0 && needs_control(test, judge))
+    return "its filter left out every iteration";
+  if (counts.untraceable > 0 && counts.target == nullptr)
+    return "hybrid(...) met bytes that it cannot trace: C++ bodies must write dog and cat";
+  if (!result.control) return "";
+  if (result.control->count == 0) {
+    return fmt::format("its control stayed silent: {}, 0 in {} iterations", result.control->change,
+                       result.control->iterations);
+  }
+  if (expected_sightings < least_expected_sightings)
+    return "too few iterations: even its control would probably have stayed silent in so few";
+  return "";
+}
+
+}  // namespace
+
+void grade_result(const Test& test, const Judge& judge, const Histogram& histogram, double expected_sightings,
+                  TestResult& result) {
+  const OutcomeCounts counts = grade_outcomes(judge, histogram, result);
+  result.target.allowed = judge.target_allowed() != false;
+  if (result.target.count == 0 && result.rounds > 0)
+    result.target.rate_upper_bound = unseen_rate_upper_bound(result.rounds);
+
+  if (counts.forbidden != nullptr) {
+    result.status = Status::fail;
+    result.failure = "forbidden";
+    result.reason = fmt::format("an outcome that the PTX memory model forbids appeared in {} of {} iterations",
+                                counts.forbidden_count, result.iterations);
+    result.explanation = judge.explain(*counts.forbidden);
+  } else if (counts.target != nullptr && test.quantifier != Quantifier::exists) {
+    result.status = Status::fail;
+    result.failure = "claim";
+    result.reason = fmt::format("its claim was broken in {} of {} iterations", result.target.count, result.iterations);
+    result.explanation = judge.explain(*counts.target);
+  } else {
+    result.reason = why_inconclusive(test, judge, counts, expected_sightings, result);
+    result.status = result.reason.empty() ? Status::pass : Status::inconclusive;
+    if (result.status == Status::pass && !result.control && needs_control(test, judge)) {
+      result.reason = test.has_cpp_bodies() ? "no control: a C++ body cannot be weakened"
+                                            : "no control: no weakening of this test allows the outcome";
+    }
+  }
+}
+
+}  // namespace dogcat

@@ -1,0 +1,381 @@
+#include "analysis/model/search/candidate.hpp"
+
+#include <algorithm>
+
+namespace dogcat::model {
+namespace {
+
+// Rounds of a loop that touch no memory count against this, not against the loop bound.
+constexpr int most_loop_visits = 1024;
+
+Fork need_exact(int value, Value compared = 0) {
+  return {.kind = Fork::Kind::exact_value, .value = value, .compared = compared};
+}
+
+// Executes the instructions of one thread.
+class Runner {
+ public:
+  Runner(Candidate& candidate, int thread, int loop_bound, std::optional<Fork>& fork)
+      : candidate_{candidate},
+        program_{*candidate.execution.program},
+        values_{candidate.values},
+        state_{candidate.threads[thread]},
+        thread_{thread},
+        loop_bound_{loop_bound},
+        fork_{fork} {}
+
+  // Whether it moved. It stops before a branch or a loop head, so that values are worked out first.
+  bool run() {
+    bool moved = false;
+    while (state_.progress == Progress::running && !(moved && needs_values(site())) && step()) moved = true;
+    return moved;
+  }
+
+ private:
+  [[nodiscard]] const Site& site() const { return program_.sites[state_.site]; }
+  [[nodiscard]] const Instruction& instruction() const { return *site().instruction; }
+  [[nodiscard]] int& reg(int index) { return candidate_.registers[state_.first_register + index]; }
+  static bool needs_values(const Site& site) { return site.loop_head || site.target >= 0; }
+
+  bool step() {
+    if (site().instruction == nullptr) return stop(Progress::finished);
+    if (candidate_.execution.size() + std::ssize(site().operations) > max_events) return stop(Progress::cut);
+    switch (instruction().opcode) {
+      case Opcode::branch: return branch();
+      case Opcode::jump: state_.site = site().target; return true;
+      case Opcode::barrier_sync:
+      case Opcode::barrier_arrive: return barrier();
+      case Opcode::label:
+        if (site().loop_head) visit_loop_head();
+        break;
+      case Opcode::move: assign(instruction().results[0], operand(0), instruction().type); break;
+      case Opcode::compute:
+        assign(instruction().results[0], values_.compute(instruction(), operand(0), operand(1)), instruction().type);
+        break;
+      default: perform();
+    }
+    if (state_.progress == Progress::running) ++state_.site;
+    return true;
+  }
+
+  bool stop(Progress progress) {
+    state_.progress = progress;
+    return true;
+  }
+
+  int operand(int index) { return operand(index, instruction().type); }
+
+  int operand(int index, Type type) {
+    const Operand& source = instruction().operands[index];
+    if (!source.is_register()) return values_.constant(source.constant & all_ones(type.bytes));
+    const Type held = program_.register_type(thread_, source.reg);
+    return values_.slice(reg(source.reg), held.bytes, 0, held, type);
+  }
+
+  void assign(int result, int value, Type type) {
+    reg(result) = values_.slice(value, type.bytes, 0, type, program_.register_type(thread_, result));
+  }
+
+  // The operand's value if it is exact. A torn one asks for a fork.
+  std::optional<Value> exact_operand(int index, Type type) {
+    const Operand& source = instruction().operands[index];
+    if (!source.is_register()) return source.constant & all_ones(type.bytes);
+    const int value = reg(source.reg);
+    if (values_.is_torn(value)) fork_ = need_exact(value);
+    if (!values_.is_exact(value)) return std::nullopt;
+    return convert(values_.exact(value), program_.register_type(thread_, source.reg), type);
+  }
+
+  bool branch() {
+    const Instruction& branch = instruction();
+    const std::optional<Value> left = exact_operand(0, branch.type);
+    const std::optional<Value> right = exact_operand(1, branch.type);
+    if (left && right) return take_branch(compare(branch.relation, branch.type, *left, *right));
+    if (!fork_ || (!left && !right)) return false;
+
+    // A test for equality splits a class of torn values in two, without listing it.
+    const Value other = left ? *left : *right;
+    fork_->compared = other;
+    const int width = program_.register_type(thread_, branch.operands[left ? 1 : 0].reg).bytes;
+    if (width != branch.type.bytes || (branch.relation != Relation::eq && branch.relation != Relation::ne))
+      return false;
+    fork_->kind = Fork::Kind::equals;
+    if (values_.mix(fork_->value).has(other)) return false;
+    fork_.reset();
+    return take_branch(branch.relation == Relation::ne);
+  }
+
+  bool take_branch(bool taken) {
+    state_.site = taken ? site().target : state_.site + 1;
+    return true;
+  }
+
+  bool barrier() {
+    if (state_.meeting < 0 && !arrive()) return false;
+    if (instruction().opcode == Opcode::barrier_sync) {
+      if (!candidate_.meetings[state_.meeting].is_open()) return false;
+      state_.preceding |= candidate_.before_meeting[state_.meeting];
+    }
+    state_.meeting = -1;
+    ++state_.site;
+    return true;
+  }
+
+  bool arrive() {
+    BarrierOperands operands;
+    for (int index = 0; index < std::ssize(instruction().operands); ++index) {
+      const std::optional<Value> value = exact_operand(index, Type{});
+      if (!value) return false;
+      (index == 0 ? operands.id : operands.quorum) = static_cast<std::uint32_t>(*value);
+    }
+    const int index = find_meeting(candidate_.meetings, site(), operands);
+    if (index < 0) {
+      fork_ = Fork{.kind = Fork::Kind::meeting, .thread = thread_, .operands = operands};
+      return false;
+    }
+    Meeting& meeting = candidate_.meetings[index];
+    candidate_.wrong_guess |= !meeting.admits(thread_);
+    meeting.arrived |= thread_bit(thread_);
+    if ((meeting.members & thread_bit(thread_)) != 0) candidate_.before_meeting[index] |= state_.preceding;
+    state_.meeting = index;
+    ++state_.barriers;
+    return true;
+  }
+
+  [[nodiscard]] bool is_repeat_of(const LoopVisit& visit) {
+    if (visit.barriers != state_.barriers || ((state_.events - visit.events) & candidate_.effects).any()) return false;
+    for (int index = 0; index < std::ssize(visit.registers); ++index) {
+      const int then = visit.registers[index];
+      const int now = reg(index);
+      if (!site().live[index] || then == now) continue;
+      if (!values_.is_exact(then) || !values_.is_exact(now) || values_.exact(then) != values_.exact(now)) return false;
+    }
+    return true;
+  }
+
+  // An access that only failed rounds make can race with what follows the loop, so one such round is followed through.
+  [[nodiscard]] bool may_hide_a_race(EventSet round) const {
+    const EventSet accesses = round - candidate_.execution.fences;
+    for (const int event : accesses) {
+      if (!program_.regions[program_.region_of(candidate_.execution.operation(event))].uniform)
+        return accesses.count() > 1;
+    }
+    return false;
+  }
+
+  // Taking an idle round out of a consistent execution leaves one with the same outcome. So a thread that has just
+  // made one need go no further: that is exact for any number of rounds, and no bound.
+  void visit_loop_head() {
+    int visits = 0;
+    int rounds = 0;
+    bool idle = false;
+    EventSet later = state_.events;
+    for (const LoopVisit* visit = state_.visits.get(); visit != nullptr; visit = visit->previous.get()) {
+      ++visits;
+      if (visit->site != state_.site) continue;
+      if (!idle && is_repeat_of(*visit)) {
+        state_.spin = state_.events - visit->events;
+        idle = true;
+        if (visit->idle || !may_hide_a_race(state_.spin)) {
+          stop(Progress::spinning);
+          return;
+        }
+      }
+      if (visit->events != later && !visit->idle) ++rounds;
+      later = visit->events;
+    }
+    state_.spin = {};
+    if (rounds - (idle ? 1 : 0) >= loop_bound_ || visits >= most_loop_visits) stop(Progress::cut);
+    const auto first = candidate_.registers.begin() + state_.first_register;
+    state_.visits = std::make_shared<const LoopVisit>(LoopVisit{
+        state_.site, {first, first + std::ssize(site().live)}, state_.events, state_.barriers, idle, state_.visits});
+  }
+
+  int add_event(const Operation& operation) {
+    Execution& execution = candidate_.execution;
+    const int added = execution.size();
+    Event event{.operation = &operation, .program_order = state_.events, .preceding = state_.preceding};
+    for (const int other : execution.all) {
+      Event& earlier = execution.events[other];
+      if (operation.overlaps(*earlier.operation)) {
+        event.overlapping.add(other);
+        earlier.overlapping.add(added);
+      }
+      if (program_.morally_strong(operation, *earlier.operation)) {
+        event.morally_strong.add(other);
+        earlier.morally_strong.add(added);
+      }
+    }
+    execution.events.push_back(event);
+    execution.all.add(added);
+    if (!operation.is_access()) execution.fences.add(added);
+    return added;
+  }
+
+  int open_read(int event, const Operation& operation) {
+    int value = -1;
+    for (int cell = operation.first_cell; cell < operation.end_cell; ++cell) {
+      const int part = values_.unknown();
+      candidate_.open_reads.push_back({event, cell, part});
+      value = value < 0 ? part : values_.join(value, part, program_.cells[cell].offset - operation.offset);
+    }
+    return value;
+  }
+
+  int written_by(const Operation& operation) {
+    const Instruction& write = instruction();
+    const int size = write.type.bytes;
+    if (write.elements == 1) return operand(0);
+    if (write.operands.size() == 1) {
+      const Type part{TypeKind::bits, operation.bytes};
+      return values_.slice(operand(0, value_type(write, 1)), write.bytes(), operation.element * size, part, part);
+    }
+    int value = operand(operation.element);
+    for (int next = 1; next * size < operation.bytes; ++next) value = values_.join(value, operand(next), next * size);
+    return value;
+  }
+
+  void assign_results(const std::vector<int>& parts) {
+    const Instruction& read = instruction();
+    const int size = read.type.bytes;
+    if (read.results.size() == 1) {
+      int value = parts.front();
+      for (int next = 1; next < std::ssize(parts); ++next) value = values_.join(value, parts[next], next * size);
+      assign(read.results.front(), value, value_type(read, 1));
+      return;
+    }
+    for (int element = 0; element < std::ssize(read.results); ++element) {
+      const int value = parts.size() > 1
+                            ? parts[element]
+                            : values_.slice(parts.front(), read.bytes(), element * size, read.type, read.type);
+      assign(read.results[element], value, read.type);
+    }
+  }
+
+  // The events of one instruction are in no order among themselves.
+  void perform() {
+    const Instruction& access = instruction();
+    EventSet added;
+    std::vector<int> parts;
+    for (const Operation& operation : site().operations) {
+      const int event = add_event(operation);
+      added.add(event);
+      if (access.reads()) parts.push_back(open_read(event, operation));
+      if (!access.writes()) continue;
+      const int first = written_by(operation);
+      const int second = access.updates() && access.arithmetic == Arithmetic::cas ? operand(1) : first;
+      candidate_.open_writes.push_back({event, access.updates() ? parts.back() : -1, first, second});
+      const Region& region = program_.regions[program_.region_of(operation)];
+      if (!region.unread || !region.ordered_writes) candidate_.effects.add(event);
+    }
+    if (!access.results.empty()) assign_results(parts);
+    state_.events |= added;
+    state_.preceding |= added;
+  }
+
+  Candidate& candidate_;
+  const Program& program_;
+  Dataflow& values_;
+  ThreadState& state_;
+  int thread_;
+  int loop_bound_;
+  std::optional<Fork>& fork_;
+};
+
+bool is_ready(const Dataflow& values, const OpenWrite& write) {
+  return values.is_known(write.first) && values.is_known(write.second) && (write.old < 0 || values.is_known(write.old));
+}
+
+std::optional<Fork> torn_input(const Candidate& candidate, const OpenWrite& write) {
+  const Dataflow& values = candidate.values;
+  if (values.is_torn(write.first)) return need_exact(write.first);
+  if (values.is_torn(write.second)) return need_exact(write.second);
+  if (write.old < 0 || !values.is_torn(write.old)) return std::nullopt;
+  if (candidate.execution.instruction(write.event).arithmetic == Arithmetic::exch) return std::nullopt;
+  return need_exact(write.old, values.exact(write.first));
+}
+
+// Whether the thread's last write to the place was this very store, of this very value.
+bool repeats_last_write(const Candidate& candidate, int store, Value value) {
+  const Execution& execution = candidate.execution;
+  int last = initial_write;
+  for (const int event : execution.events[store].program_order & execution.events[store].overlapping) {
+    if (execution.instruction(event).writes()) last = event;
+  }
+  return execution.writes.has(last) && execution.events[last].operation == execution.events[store].operation &&
+         execution.events[last].written == value;
+}
+
+// Whoever reads an idle write could as well read the one before it.
+bool is_idle(const Candidate& candidate, const OpenWrite& write, Value written) {
+  const Program& program = *candidate.execution.program;
+  const Region& region = program.regions[program.region_of(candidate.execution.operation(write.event))];
+
+  if (write.old < 0)
+    return region.one_writer && program.test.aliases.empty() && repeats_last_write(candidate, write.event, written);
+  return region.ordered_writes && candidate.values.is_exact(write.old) && candidate.values.exact(write.old) == written;
+}
+
+void close_write(Candidate& candidate, const OpenWrite& write, Calculator& calculator) {
+  const Dataflow& values = candidate.values;
+  Execution& execution = candidate.execution;
+  std::optional<Value> written = values.exact(write.first);
+  if (write.old >= 0) {
+    written = calculator.update(execution.program->test, execution.instruction(write.event), values.exact(write.old),
+                                *written, values.exact(write.second));
+  }
+  if (!written || is_idle(candidate, write, *written)) candidate.effects = candidate.effects.without(write.event);
+  if (!written) return;
+  execution.events[write.event].written = *written;
+  execution.writes.add(write.event);
+}
+
+std::optional<Fork> work_out_values(Candidate& candidate, Calculator& calculator) {
+  if (const int torn = candidate.values.evaluate(calculator); torn >= 0) return need_exact(torn);
+  for (auto write = candidate.open_writes.begin(); write != candidate.open_writes.end();) {
+    if (!is_ready(candidate.values, *write)) {
+      ++write;
+      continue;
+    }
+    if (auto fork = torn_input(candidate, *write)) return fork;
+    close_write(candidate, *write, calculator);
+    write = candidate.open_writes.erase(write);
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+Candidate::Candidate(const Program& program) : execution{.program = &program} {
+  for (int thread = 0; thread < program.threads(); ++thread) {
+    threads.push_back({.site = program.entry[thread], .first_register = static_cast<int>(registers.size())});
+    for (const Register& reg : program.test.threads[thread].registers)
+      registers.push_back(values.constant(reg.initial));
+  }
+}
+
+std::optional<Fork> Candidate::run(int loop_bound, Calculator& calculator) {
+  for (bool moved = true; moved;) {
+    if (auto fork = work_out_values(*this, calculator)) return fork;
+    moved = false;
+    for (int thread = 0; thread < std::ssize(threads); ++thread) {
+      const int barriers = threads[thread].barriers;
+      std::optional<Fork> fork;
+      moved |= Runner{*this, thread, loop_bound, fork}.run();
+      moved |= threads[thread].barriers != barriers;
+      if (fork) return fork;
+    }
+  }
+  return std::nullopt;
+}
+
+bool Candidate::all_finished() const {
+  return std::all_of(threads.begin(), threads.end(),
+                     [](const ThreadState& thread) { return thread.progress == Progress::finished; });
+}
+
+Mix Candidate::register_value(int thread, int reg) const {
+  return values.mix(registers[threads[thread].first_register + reg]);
+}
+
+}  // namespace dogcat::model

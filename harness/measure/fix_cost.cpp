@@ -1,0 +1,55 @@
+#include "harness/measure/fix_cost.hpp"
+
+#include <algorithm>
+#include <memory>
+
+#include "litmus/support/error.hpp"
+
+namespace dogcat {
+namespace {
+
+struct Contestant {
+  std::unique_ptr<Executable> executable;
+  std::vector<double> rates;
+  std::string problem = "every launch was voided";
+};
+
+// Launch 0 only warms up.
+void launch(Contestant& contestant, int number, Seconds time) {
+  const auto start = std::chrono::steady_clock::now();
+  const Sample sample = contestant.executable->run({.seed = static_cast<std::uint64_t>(number) + 1, .time = time});
+  const Seconds taken = std::chrono::steady_clock::now() - start;
+  if (number > 0 && sample.iterations > 0) {
+    contestant.rates.push_back(static_cast<double>(sample.iterations) / taken.count());
+  }
+}
+
+Speed speed_of(Contestant& contestant) {
+  std::vector<double>& rates = contestant.rates;
+  if (rates.empty()) return {.problem = contestant.problem};
+  std::sort(rates.begin(), rates.end());
+  return {rates[rates.size() / 2], rates.front(), rates.back()};
+}
+
+}  // namespace
+
+std::vector<Speed> measure_speeds(Backend& backend, std::span<const Test> tests, Seconds launch_time) {
+  std::vector<Contestant> contestants(tests.size());
+  for (int number = 0; number <= speed_launches; ++number) {
+    for (std::size_t index = 0; index < tests.size(); ++index) {
+      Contestant& contestant = contestants[index];
+      try {
+        if (number == 0) contestant.executable = backend.prepare(tests[index], [](const Outcome&) { return false; });
+        if (contestant.executable) launch(contestant, number, launch_time);
+      } catch (const Unsupported& error) {
+        contestant = {.problem = error.what()};
+      }
+    }
+  }
+  std::vector<Speed> speeds;
+  speeds.reserve(contestants.size());
+  for (Contestant& contestant : contestants) speeds.push_back(speed_of(contestant));
+  return speeds;
+}
+
+}  // namespace dogcat

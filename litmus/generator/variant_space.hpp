@@ -1,0 +1,25 @@
+// variant_space.hpp: all variants of one shape, which are numbered rather than stored.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "litmus/generator/variant.hpp"
+
+namespace dogcat::generator {
+
+struct VariantSpace {
+  // Blocks share clusters only if `scopes` holds Scope::cluster.
+  VariantSpace(const Shape& cycle, std::span<const Scope> scopes);
+
+  // Symmetric duplicates included.
+  [[nodiscard]] std::uint64_t size() const;
+  [[nodiscard]] Variant at(std::uint64_t index) const;
+
+  const Shape* shape;
+  std::vector<std::vector<Ordering>> orderings;  // the choices of each thread
+  std::vector<Grouping> groupings;
+};
+
+}  // namespace dogcat::generator

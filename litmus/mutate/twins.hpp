@@ -1,0 +1,29 @@
+// twins.hpp: twins of a test, broken on purpose so that they show the outcome that the test must not.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "litmus/ir/test.hpp"
+
+namespace dogcat {
+
+// A twin keeps its test's locations, registers and condition, so both have the same observables.
+struct Control {
+  Test test;
+  std::string kind;    // "weakened", "split" or "swapped"
+  std::string change;  // "without the fences"
+};
+
+// The twins with weaker or split accesses, the closest to the test first. Whether one allows the outcome is for the
+// model to say.
+[[nodiscard]] std::vector<Control> weakened_twins(const Test& test);
+
+// Every twin in which two independent accesses of one thread change places.
+[[nodiscard]] std::vector<Control> swapped_twins(const Test& test);
+
+// The swapped twin with a slow fence between the two accesses, for an outcome that needs other blocks to act in
+// between.
+[[nodiscard]] Control held_apart(const Test& test, Control swapped);
+
+}  // namespace dogcat

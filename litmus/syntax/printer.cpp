@@ -1,0 +1,337 @@
+#include "litmus/syntax/printer.hpp"
+
+#include <algorithm>
+
+#include "litmus/ir/outcome.hpp"
+#include "litmus/support/text.hpp"
+#include "litmus/syntax/draft.hpp"
+#include "litmus/syntax/keywords.hpp"
+
+namespace dogcat {
+namespace {
+
+using Words = std::vector<std::string>;
+
+// A test whose every type is the default is printed without types, and stays readable by Dat3M.
+bool needs_types(const Test& test) {
+  const auto typed = [](const auto& item) { return item.type != Type{}; };
+  const auto shaped = [&](const Instruction& each) { return typed(each) || each.elements > 1; };
+  return std::any_of(test.locations.begin(), test.locations.end(), typed) ||
+         std::any_of(test.threads.begin(), test.threads.end(), [&](const Thread& thread) {
+           return std::any_of(thread.registers.begin(), thread.registers.end(), typed) ||
+                  std::any_of(thread.code.begin(), thread.code.end(), shaped);
+         });
+}
+
+std::string print_constant(Value value, Type type) {
+  value &= all_ones(type.bytes);
+  if (type.kind == TypeKind::bits || type.bytes > 1) {
+    if (value == dog_value(type.bytes)) return "dog";
+    if (value == cat_value(type.bytes)) return "cat";
+    if (value == all_ones(type.bytes) && type.kind != TypeKind::signed_int) return "ones";
+  }
+  constexpr Value largest_decimal = 255;
+  return format_value(
+      value, type.kind == TypeKind::bits && value <= largest_decimal ? Type{TypeKind::unsigned_int, type.bytes} : type);
+}
+
+class InstructionPrinter {
+ public:
+  InstructionPrinter(const Test& test, int thread, const Instruction& instruction, bool typed)
+      : test_{test}, thread_{test.threads.at(thread)}, instruction_{instruction}, typed_{typed} {}
+
+  [[nodiscard]] std::string print() const {
+    const Instruction& in = instruction_;
+    switch (in.opcode) {
+      case Opcode::load: return line(access(), {braced(results()), address()});
+      case Opcode::store:
+      case Opcode::reduction: return line(access(), {address(), data()});
+      case Opcode::atomic: return line(access(), {braced(results()), address(), data()});
+      case Opcode::fence: return "fence." + to_string(in.order) + "." + to_string(in.scope);
+      case Opcode::proxy_fence: return "fence.proxy." + syntax::proxies[in.proxy];
+      case Opcode::move: return line(move_mnemonic(), {braced(results()), data()});
+      case Opcode::compute: return line(to_string(in.arithmetic) + type(), {braced(results()), data()});
+      case Opcode::label: return in.label + ":";
+      case Opcode::jump: return "goto " + in.label;
+      case Opcode::branch: return line("b" + syntax::relations[in.relation] + type(), {data(), in.label});
+      case Opcode::barrier_sync:
+      case Opcode::barrier_arrive: break;
+    }
+    return (in.opcode == Opcode::barrier_sync ? "bar.cta.sync " : "bar.cta.arrive ") + std::to_string(in.barrier) +
+           (in.operands.empty() ? "" : ", " + data());
+  }
+
+ private:
+  static std::string line(const std::string& mnemonic, const Words& operands) {
+    return mnemonic + " " + join(operands, ", ");
+  }
+  static std::string braced(const Words& items) {
+    return items.size() == 1 ? items.front() : "{" + join(items, ", ") + "}";
+  }
+
+  [[nodiscard]] Type whole() const { return {TypeKind::bits, instruction_.bytes()}; }
+
+  [[nodiscard]] std::string type() const {
+    if (instruction_.split) return "." + to_string(whole()) + ".align" + std::to_string(instruction_.type.bytes);
+    const std::string vector = instruction_.elements > 1 ? ".v" + std::to_string(instruction_.elements) : "";
+    return typed_ ? vector + "." + to_string(instruction_.type) : "";
+  }
+
+  // Dat3M knows only `ld`, which would load from a location that shares the register's name.
+  [[nodiscard]] std::string move_mnemonic() const {
+    const bool plain = !instruction_.operands.at(0).is_register() || syntax::is_numbered_register(data());
+    return !typed_ && plain ? "ld" : "mov" + type();
+  }
+
+  [[nodiscard]] std::string base() const {
+    const Instruction& in = instruction_;
+    if (in.proxy == Proxy::texture) return "tld";
+    if (in.proxy == Proxy::constant) return "cold";
+    const std::string prefix = in.proxy == Proxy::surface ? "su" : "";
+    if (in.updates()) return prefix + (in.opcode == Opcode::atomic ? "atom" : "red");
+    return prefix + (in.reads() ? "ld" : "st");
+  }
+
+  [[nodiscard]] std::string access() const {
+    const Instruction& in = instruction_;
+    std::string text = in.proxy == Proxy::non_coherent ? "ld.global.nc" : base() + "." + to_string(in.order);
+    if (in.order == Order::mmio) text += ".relaxed.sys";
+    if (in.order >= Order::relaxed) text += "." + to_string(in.scope);
+    if (in.updates()) text += "." + to_string(in.arithmetic);
+    if (!in.cache_hint.empty()) text += "." + in.cache_hint;
+    return text + type();
+  }
+
+  [[nodiscard]] std::string address() const {
+    const Address& where = instruction_.address;
+    const std::string& name =
+        where.alias >= 0 ? test_.aliases.at(where.alias).name : test_.locations.at(where.location).name;
+    if (where.offset != 0) return "[" + name + "+" + std::to_string(where.offset) + "]";
+    return typed_ ? "[" + name + "]" : name;
+  }
+
+  [[nodiscard]] Words results() const {
+    Words names;
+    for (const int result : instruction_.results) names.push_back(thread_.registers.at(result).name);
+    return names;
+  }
+
+  [[nodiscard]] std::string data() const {
+    const bool vector = instruction_.elements > 1;
+    const Type type = vector && instruction_.operands.size() == 1 ? whole() : instruction_.type;
+    Words items;
+    for (const Operand& operand : instruction_.operands) {
+      items.push_back(operand.is_register() ? thread_.registers.at(operand.reg).name
+                                            : print_constant(operand.constant, type));
+    }
+    return vector ? braced(items) : join(items, ", ");
+  }
+
+  const Test& test_;
+  const Thread& thread_;
+  const Instruction& instruction_;
+  bool typed_;
+};
+
+std::string print_location(const Location& location, bool typed) {
+  std::string text = location.space == Space::global ? "" : to_string(location.space) + " ";
+  text += (typed ? to_string(location.type) + " " : "") + location.name;
+  if (location.count > 1) text += "[" + std::to_string(location.count) + "]";
+  Words values;
+  for (const Value value : location.initial) values.push_back(print_constant(value, location.type));
+  const bool uniform = std::count(values.begin(), values.end(), values.at(0)) == std::ssize(values);
+  text += " = " + (uniform ? values[0] : "{" + join(values, ", ") + "}");
+  return location.space == Space::shared ? text + " @ cta " + std::to_string(location.home_cta) : text;
+}
+
+// One list for the locations and aliases, and one for each thread's registers.
+std::vector<Words> declarations(const Test& test, bool typed) {
+  std::vector<Words> groups(1);
+  for (const Location& location : test.locations) groups[0].push_back(print_location(location, typed));
+  for (const Alias& alias : test.aliases) {
+    groups[0].push_back(alias.name + " @ " + syntax::proxies[alias.proxy] + " aliases " + alias.target);
+  }
+  for (int thread = 0; thread < std::ssize(test.threads); ++thread) {
+    Words& group = groups.emplace_back();
+    for (const Register& each : test.threads[thread].registers) {
+      group.push_back((typed ? to_string(each.type) + " " : "") + "P" + std::to_string(thread) + ":" + each.name +
+                      " = " + print_constant(each.initial, each.type));
+    }
+  }
+  return groups;
+}
+
+std::string in_quotes(std::string words) {
+  std::replace(words.begin(), words.end(), '"', '\'');
+  std::replace(words.begin(), words.end(), '\n', ' ');
+  return "\"" + words + "\"";
+}
+
+std::string print_init_block(const Test& test, bool typed) {
+  std::string text = "{\n";
+  if (test.spelling != Spelling::ptx) text += "  @spelling " + to_string(test.spelling) + ";\n";
+  if (test.about_compiler) text += "  @about compiler;\n";
+  for (const Words& group : declarations(test, typed)) {
+    if (!group.empty()) text += "  " + join(group, "; ") + ";\n";
+  }
+  for (const OutcomeName& name : test.outcome_names) {
+    text += "  @outcome " + in_quotes(name.words) + " " + print_formula(test, name.formula) + ";\n";
+  }
+  if (!test.timeout_words.empty()) text += "  @timeout " + in_quotes(test.timeout_words) + ";\n";
+  return text + "}\n";
+}
+
+std::string print_thread_head(const Test& test, int index) {
+  const Thread& thread = test.threads[index];
+  const Placement& place = thread.placement;
+  std::string text = "P" + std::to_string(index) + "@";
+  if (place.host) return text + "host";
+  text += "cta " + std::to_string(place.cta);
+  if (thread.blocks > 1) text += ".." + std::to_string(place.cta + thread.blocks - 1);
+  text += ",gpu " + std::to_string(place.gpu);
+  if (place.cluster) text += ",cluster " + std::to_string(*place.cluster);
+  if (place.warp) text += ",warp " + std::to_string(*place.warp);
+  return thread.lanes > 1 ? text + ",lanes " + std::to_string(thread.lanes) : text;
+}
+
+std::string print_table(const Test& test, bool typed) {
+  std::size_t height = 0;
+  for (const Thread& thread : test.threads) height = std::max(height, thread.code.size());
+  Words rows(height + 1);
+  for (int thread = 0; thread < std::ssize(test.threads); ++thread) {
+    Words cells{print_thread_head(test, thread)};
+    for (const Instruction& each : test.threads[thread].code) {
+      cells.push_back(InstructionPrinter{test, thread, each, typed}.print());
+    }
+    cells.resize(rows.size());
+    std::size_t width = 0;
+    for (const std::string& cell : cells) width = std::max(width, cell.size());
+    for (std::size_t row = 0; row < rows.size(); ++row) {
+      cells[row].resize(width, ' ');
+      rows[row] += " " + cells[row] + (thread + 1 == std::ssize(test.threads) ? " ;\n" : " |");
+    }
+  }
+  return join(rows, "");
+}
+
+std::string print_bodies(const Test& test) {
+  std::string text = test.prelude ? "prelude {" + test.prelude->text + "}\n" : "";
+  for (int thread = 0; thread < std::ssize(test.threads); ++thread) {
+    text += print_thread_head(test, thread) + " {" + test.threads[thread].body->text + "}\n";
+  }
+  return text;
+}
+
+Words names_of(const Test& test, const std::vector<Observable>& list) {
+  Words names;
+  for (const Observable& observable : list) names.push_back(name_of(test, observable));
+  return names;
+}
+
+std::string print_conditions(const Test& test) {
+  const auto wrapped = [&](const Formula& formula) {
+    const std::string text = print_formula(test, formula);
+    return formula.kind == Formula::Kind::hybrid || formula.kind == Formula::Kind::negation ? text : "(" + text + ")";
+  };
+  return (test.filter ? "filter " + wrapped(*test.filter) + "\n" : "") + to_string(test.quantifier) + " " +
+         wrapped(test.condition) + "\n";
+}
+
+std::string print_comparison(const Test& test, const Formula& comparison) {
+  const Type type = comparison_type(test, comparison);
+  const bool equality = comparison.relation == Relation::eq || comparison.relation == Relation::ne;
+  const auto side = [&](const Term& term) {
+    if (term.observable) return name_of(test, *term.observable);
+    return equality || type.kind != TypeKind::signed_int ? print_constant(term.constant, type)
+                                                         : format_value(term.constant, type);
+  };
+  return side(comparison.left) + " " + syntax::relation_symbols[comparison.relation] + " " + side(comparison.right);
+}
+
+// Labels are numbered in order, since their names are layout.
+std::string canonical_code(const Test& test, int thread) {
+  Words labels;
+  for (const Instruction& each : test.threads[thread].code) {
+    if (each.opcode == Opcode::label) labels.push_back(each.label);
+  }
+  std::string text = print_thread_head(test, thread) + "\n";
+  for (Instruction each : test.threads[thread].code) {
+    each.label = "L" + std::to_string(std::find(labels.begin(), labels.end(), each.label) - labels.begin());
+    text += InstructionPrinter{test, thread, each, true}.print() + "\n";
+  }
+  return text;
+}
+
+// Comments and the amount of blank space are layout.
+std::string canonical_cpp(const std::optional<CppText>& cpp) {
+  if (!cpp) return "";
+  std::string text = "{";
+  const char* previous_end = nullptr;
+  for (const std::string_view token : syntax::cpp_tokens(cpp->text)) {
+    text.append(token.data() == previous_end ? "" : " ").append(token);
+    previous_end = token.data() + token.size();
+  }
+  return text + "}\n";
+}
+
+std::string sorted_line(Words words) {
+  std::sort(words.begin(), words.end());
+  return join(words, ";") + "\n";
+}
+
+}  // namespace
+
+std::string print_test(const Test& test) {
+  const bool typed = needs_types(test);
+  std::string text = "PTX " + (test.name.empty() ? "unnamed" : test.name) + "\n";
+  for (const std::string_view line : split(test.description, '\n')) {
+    if (!line.empty()) text.append("\"").append(line).append("\"\n");
+  }
+  text += print_init_block(test, typed) + (test.has_cpp_bodies() ? print_bodies(test) : print_table(test, typed));
+  if (!test.also_observed.empty()) text += "locations [" + join(names_of(test, test.also_observed), "; ") + "]\n";
+  return text + print_conditions(test);
+}
+
+std::string print_instruction(const Test& test, int thread, const Instruction& instruction) {
+  const bool typed = needs_types(test) || instruction.type != Type{} || instruction.elements > 1;
+  return InstructionPrinter{test, thread, instruction, typed}.print();
+}
+
+std::string print_formula(const Test& test, const Formula& formula) {
+  using enum Formula::Kind;
+  if (formula.kind == comparison) return print_comparison(test, formula);
+  if (formula.kind == hybrid) return "hybrid(" + join(names_of(test, formula.parts), ", ") + ")";
+  Words parts;
+  for (const Formula& child : formula.children) {
+    const bool binds_tighter =
+        child.kind == hybrid || child.kind == negation || (child.kind == comparison && formula.kind != negation);
+    parts.push_back(binds_tighter ? print_formula(test, child) : "(" + print_formula(test, child) + ")");
+  }
+  if (formula.kind == negation) return "~" + parts.at(0);
+  if (parts.empty()) return formula.kind == conjunction ? "0 == 0" : "0 != 0";
+  return join(parts, formula.kind == conjunction ? " /\\ " : " \\/ ");
+}
+
+std::string to_string(Scope scope) { return syntax::scopes[scope]; }
+std::string to_string(Order order) { return syntax::orders[order]; }
+std::string to_string(Space space) { return syntax::spaces[space]; }
+std::string to_string(Spelling spelling) { return syntax::spellings[spelling]; }
+std::string to_string(Arithmetic arithmetic) { return syntax::arithmetics[arithmetic]; }
+std::string to_string(Quantifier quantifier) { return syntax::quantifiers[quantifier]; }
+
+// Saved results are matched by this, so a unit test pins the text that it digests.
+std::string hash_test(const Test& test) {
+  std::string text = to_string(test.spelling) + (test.about_compiler ? " compiler\n" : "\n");
+  for (Words& group : declarations(test, true)) text += sorted_line(std::move(group));
+  text += canonical_cpp(test.prelude);
+  for (int thread = 0; thread < std::ssize(test.threads); ++thread) {
+    text += canonical_code(test, thread) + canonical_cpp(test.threads[thread].body);
+  }
+  text += sorted_line(names_of(test, observables(test))) + print_conditions(test);
+
+  std::uint64_t hash = 0xCBF29CE484222325;  // FNV-1a
+  for (const char byte : text) hash = (hash ^ static_cast<unsigned char>(byte)) * 0x100000001B3;
+  return format_value(hash, {TypeKind::bits, 8}).substr(2);
+}
+
+}  // namespace dogcat

@@ -1,0 +1,156 @@
+// Plants in a kernel's source each change that a compiler could make, and expects the audit to name it.
+#include "kernels/audit/audit.hpp"
+
+#include <gmock/gmock.h>
+
+#include "kernels/emit/emitter.hpp"
+#include "kernels/emit/source_lines.hpp"
+#include "kernels/toolchain/compiler.hpp"
+#include "litmus/syntax/parser.hpp"
+#include "needs_tool.hpp"
+
+namespace dogcat {
+namespace {
+
+using State = Audit::State;
+using Edits = std::vector<std::pair<std::string, std::string>>;
+
+constexpr const char* message_passing = R"(PTX mp { u64 x; u32 y; }
+  P0@cta 0            | P1@cta 1             ;
+  st.relaxed.gpu x, 1 | ld.acquire.gpu r0, y ;
+  fence.sc.gpu        | ld.relaxed.cta r1, x ;
+  st.relaxed.sys y, 1 |                      ;
+  exists (P1:r0 == 1 /\ P1:r1 == 0))";
+
+constexpr const char* load_buffering = R"(PTX lb { x; y; }
+  P0@cta 0             | P1@cta 1             ;
+  ld.relaxed.gpu r0, x | ld.relaxed.gpu r0, y ;
+  st.relaxed.gpu y, 1  | st.relaxed.gpu x, 1  ;
+  exists (P0:r0 == 1 /\ P1:r0 == 1))";
+
+constexpr const char* spin = R"(PTX spin { x; }
+  P0@cta 0         | P1@cta 1          ;
+  st.volatile x, 1 | L:                ;
+                   | ld.volatile r0, x ;
+                   | beq r0, 0, L      ;
+  exists (P1:r0 == 1))";
+
+constexpr const char* split_and_atomics = R"(PTX mixed { b64 x; u32 y; shared f32 z; }
+  P0@cta 0                      | P1@cta 0                        ;
+  st.volatile.b64.align4 x, dog | red.relaxed.gpu.add y, 1        ;
+  bar.sync 1                    | bar.sync 1                      ;
+  bar.sync 2                    | atom.relaxed.cta.add r0, z, 1.0 ;
+  exists (P1:r0 == 0))";
+
+constexpr const char* one_location = R"(PTX coherence { x; }
+  P0@cta 0            | P1@cta 1      ;
+  st.relaxed.gpu x, 1 | ld.weak r0, x ;
+  st.relaxed.gpu x, 2 | ld.weak r1, x ;
+  exists (P1:r0 == 2 /\ P1:r1 == 1))";
+
+constexpr const char* library_calls = R"(PTX calls { @spelling atomic_ref; x; y; }
+  P0@cta 0            | P1@cta 1             ;
+  st.relaxed.gpu x, 1 | ld.relaxed.gpu r0, y ;
+  st.relaxed.gpu y, 1 | ld.relaxed.gpu r1, x ;
+  exists (P1:r0 == 1 /\ P1:r1 == 0))";
+
+std::string mark(int thread, int index) { return "#line " + std::to_string(line_of({thread, index})); }
+
+struct Row {
+  const char* name;
+  const char* test;
+  Edits edits;  // each replaces the first occurrence
+  State state;
+  const char* finding;
+  int arch = 90;
+};
+
+void PrintTo(const Row& row, std::ostream* out) { *out << row.name; }
+
+std::vector<Row> rows() {
+  const std::string store = "st.relaxed.gpu.global.u64";
+  const std::string flag_store = "st.relaxed.sys.global.u32";
+  return {
+      {"Untouched", message_passing, {}, State::intact, ""},
+      {"UntouchedOnTuring", message_passing, {}, State::intact, "", 75},
+      {"TwoLikeThreads", load_buffering, {}, State::intact, ""},
+      {"OneLocationTwice", one_location, {}, State::intact, ""},
+      {"LikeLibraryCalls", library_calls, {}, State::intact, ""},
+      {"Merged", one_location, {{" + 1 * at.arguments.zero", ""}}, State::changed, "merged with another"},
+      {"StrongSpin", spin, {}, State::intact, ""},
+      {"EmulatedAtomic", split_and_atomics, {}, State::intact, "became a compare-and-swap loop"},
+      {"Removed", message_passing, {{store, "//"}}, State::changed, "P0's `st.relaxed.gpu.u64 [x], 1` was removed"},
+      {"Narrowed", message_passing, {{store, "st.relaxed.gpu.global.u32"}}, State::changed, "32 bits, not 64"},
+      {"Repeated",
+       spin,
+       {{"st.volatile", "st.volatile.global.u32 [%0], %1; st.volatile"}},
+       State::changed,
+       "more than once"},
+      {"Weakened", message_passing, {{flag_store, "st.relaxed.cta.global.u32"}}, State::changed, "was weakened"},
+      {"Strengthened", message_passing, {{store, "st.relaxed.sys.global.u64"}}, State::intact, "was strengthened"},
+      {"OtherKind", message_passing, {{flag_store, "red.global.add.u32"}}, State::changed, "became RED"},
+      {"FenceRemoved", message_passing, {{"fence.sc.gpu;", ""}}, State::changed, "there is no sequentially consistent"},
+      {"FenceRemovedOnTuring", message_passing, {{"fence.sc.gpu;", ""}}, State::changed, "there is no", 75},
+      {"FenceNarrowed", message_passing, {{"fence.sc.gpu", "fence.sc.cta"}}, State::changed, "GPU-wide fence"},
+      {"FenceWeakened", message_passing, {{"fence.sc.gpu", "fence.acq_rel.gpu"}}, State::changed, "there is no seq"},
+      {"FenceMoved",
+       message_passing,
+       {{"fence.sc.gpu;", ""}, {store, "fence.sc.gpu; " + store}},
+       State::changed,
+       "there is no"},
+      {"FenceStrengthened", message_passing, {{"fence.sc.gpu", "fence.sc.sys"}}, State::intact, "system-wide fence"},
+      {"FenceAdded", load_buffering, {{"st.relaxed", "st.release"}}, State::changed, "a fence was added"},
+      {"AcquireDropped", message_passing, {{"ld.acquire", "ld.relaxed"}}, State::changed, "no invalidation of L1"},
+      {"Reordered",
+       message_passing,
+       {{mark(0, 2), "#first"}, {mark(0, 0), mark(0, 2)}, {"#first", mark(0, 0)}},
+       State::changed,
+       "was moved before"},
+      {"WaitAdded", load_buffering, {{"\"r\"(u32(u32{0x1}))", "\"r\"(r0 + 1)"}}, State::intact, "waits for the value"},
+      {"SpinHoisted", spin, {{"ld.volatile", "ld.weak"}}, State::changed, "hoisted out of its loop"},
+      {"PieceDropped", split_and_atomics, {{"st.volatile.global.u32", "//"}}, State::changed, "not 2"},
+      {"PieceWidened",
+       split_and_atomics,
+       {{"st.volatile.global.u32 [%0], %1", "st.volatile.global.v2.u32 [%0], {%1, %1}"}},
+       State::changed,
+       "widened"},
+      {"BarrierRemoved", split_and_atomics, {{"barrier.sync", "//"}}, State::changed, "was removed"},
+  };
+}
+
+class PlantedChange : public ::testing::TestWithParam<Row> {
+  void SetUp() override { skip_without({"compiler", "libcu++", "disassembler"}); }
+};
+
+TEST_P(PlantedChange, IsNamed) {
+  const Row& row = GetParam();
+  const dogcat::Test test = parse_test(row.test);
+  std::string source = emit_kernel(test).source;
+  for (const auto& [from, to] : row.edits) {
+    ASSERT_THAT(source, ::testing::HasSubstr(from));
+    source.replace(source.find(from), from.size(), to);
+  }
+  const Audit audit = audit_kernel(test, compile_kernel({.source = source, .arch = row.arch}).cubin);
+  const std::string findings = ::testing::PrintToString(audit.findings);
+  EXPECT_EQ(audit.state, row.state) << findings;
+  EXPECT_EQ(audit.findings.empty(), *row.finding == '\0') << findings;
+  EXPECT_THAT(findings, ::testing::HasSubstr(row.finding));
+}
+
+INSTANTIATE_TEST_SUITE_P(Audit, PlantedChange, ::testing::ValuesIn(rows()), ::testing::PrintToStringParamName());
+
+TEST(Audit, WhatCannotBeReadIsNeverIntact) {
+  const dogcat::Test test = parse_test(spin);
+  const std::string first_store =
+      "//## File \"P0\", line " + std::to_string(line_of({0, 0})) + "\n/*0010*/ STG.E [R2], R0 ;\n";
+  const std::vector<std::pair<std::string, State>> listings{
+      {"", State::not_audited},
+      {"/*0000*/ an instruction in some later format\n", State::not_audited},
+      {"/*0000*/ BRX R2 ;\n" + first_store, State::not_audited},
+      {"/*0000*/ EXIT ;\n", State::changed}};
+  for (const auto& [sass, state] : listings) EXPECT_EQ(audit_sass(test, sass).state, state) << sass;
+  EXPECT_EQ(audit_kernel(test, "not a cubin").state, State::not_audited);
+}
+
+}  // namespace
+}  // namespace dogcat

@@ -1,0 +1,52 @@
+#include "kernels/toolchain/compiler.hpp"
+
+#include <gmock/gmock.h>
+
+#include <filesystem>
+#include <fstream>
+
+#include "litmus/support/error.hpp"
+#include "needs_tool.hpp"
+
+namespace dogcat {
+namespace {
+
+using ::testing::HasSubstr;
+using ::testing::StartsWith;
+using ::testing::ThrowsMessage;
+
+class Compiler : public ::testing::Test {
+ protected:
+  void SetUp() override { skip_without({"compiler"}); }
+  const std::string kernel = "extern \"C\" __global__ void store(int* to) { *to = VALUE; }\n";
+};
+
+TEST_F(Compiler, TheCacheKeepsSourcesOptionsAndArchitecturesApart) {
+  for (const char* pass : {"cold, unless an earlier run filled the cache", "warm"}) {
+    SCOPED_TRACE(pass);
+    EXPECT_THAT(compile_kernel({.source = kernel, .defines = {"VALUE=4711"}}).cubin, StartsWith("\177ELF"));
+    EXPECT_THAT(compile_kernel({.source = kernel, .defines = {"VALUE=4712"}}).ptx, HasSubstr("4712"));
+    EXPECT_THAT(compile_kernel({.source = kernel, .arch = 80, .defines = {"VALUE=4712"}}).ptx, HasSubstr("sm_80"));
+    EXPECT_THAT(compile_kernel({.source = "#define VALUE 4713\n" + kernel}).ptx, HasSubstr("4713"));
+    EXPECT_THAT(compile_kernel({.source = "#define VALUE 4714\n" + kernel}).ptx, HasSubstr("4714"));
+  }
+}
+
+TEST_F(Compiler, AnEditToAUsersHeaderIsNeverHiddenByTheCache) {
+  const std::string name = "dogcat-" + std::to_string(getpid()) + ".h";
+  for (const std::string value : {"4715", "4716"}) {
+    std::ofstream{::testing::TempDir() + name} << "#define VALUE " << value << '\n';
+    const CompileRequest request{.source = "#include \"" + name + "\"\n" + kernel,
+                                 .include_dirs = {::testing::TempDir()}};
+    EXPECT_THAT(compile_kernel(request).ptx, HasSubstr(value));
+  }
+  std::filesystem::remove(::testing::TempDir() + name);
+}
+
+TEST_F(Compiler, AnErrorPointsAtTheUsersLine) {
+  EXPECT_THAT([&] { static_cast<void>(compile_kernel({.source = "#line 12 \"mine.litmus\"\n" + kernel})); },
+              ThrowsMessage<RunError>(HasSubstr("mine.litmus(12): error: identifier \"VALUE\"")));
+}
+
+}  // namespace
+}  // namespace dogcat
