@@ -46,7 +46,7 @@ class Executable {
  public:
   virtual ~Executable() = default;
   [[nodiscard]] virtual std::vector<Knob> knobs() const = 0;
-  [[nodiscard]] virtual std::optional<AuditResult> audit() const = 0;  // empty if no compiler was involved
+  [[nodiscard]] virtual std::optional<Audit> audit() const = 0;  // empty if no compiler was involved
   // The shortest launch that says something about a stress setting.
   [[nodiscard]] virtual Seconds trial_time() const { return Seconds{0.003}; }
   // Only on the thread that made the back end. Throws Unsupported, DeviceFault or RunError.

@@ -1,7 +1,11 @@
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <charconv>
 #include <filesystem>
 #include <limits>
+#include <span>
 
 #include "litmus/support/error.hpp"
 #include "litmus/support/text.hpp"
@@ -26,20 +30,22 @@ void decode(const Node& node, int& value) {
 }
 
 template <typename Enum>
-Enum decode_enum(const Node& node, Enum last) {
-  std::string names;
-  for (int index = 0; index <= static_cast<int>(last); ++index) {
-    const auto value = static_cast<Enum>(index);
-    if (node.text() == to_string(value)) return value;
-    names += (index == 0 ? "" : ", ") + to_string(value);
-  }
-  node.fail("expected one of " + names);
+void decode_name(const Node& node, Enum& value, std::span<const char* const> names) {
+  const auto found = std::ranges::find(names, node.text());
+  if (found == names.end()) node.fail(fmt::format("expected one of {}", fmt::join(names, ", ")));
+  value = static_cast<Enum>(found - names.begin());
 }
+
+void decode(const Node& node, Verdict& value) { decode_name(node, value, verdict_names); }
+void decode(const Node& node, Status& value) { decode_name(node, value, status_names); }
+void decode(const Node& node, FailureKind& value) { decode_name(node, value, failure_kind_names); }
+void decode(const Node& node, ControlKind& value) { decode_name(node, value, control_kind_names); }
+void decode(const Node& node, Audit::State& value) { decode_name(node, value, audit_state_names); }
 
 void decode(const Node& node, HybridValue& hybrid);
 void decode(const Node& node, OutcomeResult& outcome);
 void decode(const Node& node, ControlResult& control);
-void decode(const Node& node, AuditResult& audit);
+void decode(const Node& node, Audit& audit);
 void decode(const Node& node, TargetResult& target);
 void decode(const Node& node, DeviceInfo& device);
 void decode(const Node& node, MeasurementRow& row);
@@ -83,7 +89,7 @@ void decode(const Node& node, OutcomeResult& outcome) {
   node["state"].for_each_member(
       [&](const std::string& name, const Node& value) { outcome.state.emplace_back(name, value.text()); });
   decode(node["count"], outcome.count);
-  outcome.verdict = decode_enum(node["verdict"], Verdict::unspecified);
+  decode(node["verdict"], outcome.verdict);
   decode_if_present(node, "timed_out", outcome.timed_out);
   decode_if_present(node, "hybrid", outcome.hybrid);
   decode_if_present(node, "hybrids", outcome.hybrids);
@@ -101,7 +107,7 @@ void decode(const Node& node, ControlResult& control) {
   decode_if_present(node, "stress", control.stress);
 }
 
-void decode(const Node& node, AuditResult& audit) {
+void decode(const Node& node, Audit& audit) {
   decode(node["state"], audit.state);
   decode_if_present(node, "findings", audit.findings);
 }
@@ -177,7 +183,7 @@ TestResult decode_test(const Node& node) {
   decode(node["name"], test.name);
   decode(node["hash"], test.hash);
   decode(node["device"], test.device);
-  test.status = decode_enum(node["status"], Status::error);
+  decode(node["status"], test.status);
   decode(node["iterations"], test.iterations);
   decode(node["outcomes"], test.outcomes);
   decode_if_present(node, "description", test.description);

@@ -49,8 +49,8 @@ Json encode_outcome(const OutcomeResult& outcome) {
 }
 
 Json encode_control(const ControlResult& control) {
-  return {{"kind", control.kind},    {"change", control.change},   {"iterations", control.iterations},
-          {"count", control.count},  {"seconds", control.seconds}, {"stress", control.stress},
+  return {{"kind", to_string(control.kind)}, {"change", control.change},   {"iterations", control.iterations},
+          {"count", control.count},          {"seconds", control.seconds}, {"stress", control.stress},
           {"source", control.source}};
 }
 
@@ -82,7 +82,7 @@ Json encode_test(const TestResult& test) {
   json["device"] = test.device;
   json["status"] = to_string(test.status);
   put_unless_empty(json, "reason", test.reason);
-  put_unless_empty(json, "failure", test.failure);
+  if (test.failure) json["failure"] = to_string(*test.failure);
   put_unless_empty(json, "explanation", test.explanation);
   json["complete"] = test.complete;
   json["iterations"] = test.iterations;
@@ -91,7 +91,7 @@ Json encode_test(const TestResult& test) {
   json["stress"] = test.stress;
   json["target"] = encode_target(test.target);
   json["control"] = test.control ? encode_control(*test.control) : Json{};
-  if (test.audit) json["audit"] = {{"state", test.audit->state}, {"findings", test.audit->findings}};
+  if (test.audit) json["audit"] = {{"state", to_string(test.audit->state)}, {"findings", test.audit->findings}};
   json["observed"] = encode_observed(test);
   json["outcomes"] = encode_all(test.outcomes, encode_outcome);
   json["unseen"] = encode_all(test.unseen, encode_outcome);

@@ -1,6 +1,7 @@
 // results.hpp: what a run's results are. Plain data that mirrors the JSON file, readable without the tests themselves.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <map>
 #include <optional>
@@ -8,13 +9,23 @@
 #include <utility>
 #include <vector>
 
+#include "litmus/ir/audit.hpp"
+#include "litmus/mutate/control_kind.hpp"
+
 namespace dogcat {
 
 enum class Verdict : std::uint8_t { sequential, weak, forbidden, unspecified };
 enum class Status : std::uint8_t { pass, fail, inconclusive, skipped, error };
+enum class FailureKind : std::uint8_t { forbidden, claim };
+
+// As files spell them, in the order of the enumerators.
+inline constexpr std::array verdict_names{"sequential", "weak", "forbidden", "unspecified"};
+inline constexpr std::array status_names{"pass", "fail", "inconclusive", "skipped", "error"};
+inline constexpr std::array failure_kind_names{"forbidden", "claim"};
 
 [[nodiscard]] std::string to_string(Verdict verdict);
 [[nodiscard]] std::string to_string(Status status);
+[[nodiscard]] std::string to_string(FailureKind kind);
 
 // Stress knobs by name.
 using StressSettings = std::map<std::string, std::int64_t>;
@@ -45,7 +56,7 @@ struct OutcomeResult {
 
 // A weakened twin of a test, run under the same stress.
 struct ControlResult {
-  std::string kind;    // "weakened", "split" or "swapped"
+  ControlKind kind = ControlKind::weakened;
   std::string change;  // completes "0 in 4e9; ...": "without the fences"
   std::string source;
   std::uint64_t iterations = 0;
@@ -53,13 +64,6 @@ struct ControlResult {
   double seconds = 0;
   StressSettings stress;
   bool operator==(const ControlResult&) const = default;
-};
-
-// What the disassembly of the kernel that ran says about the test's accesses.
-struct AuditResult {
-  std::string state = "not audited";  // "intact", "changed" or "not audited"
-  std::vector<std::string> findings;  // what changed; or why there was no audit
-  bool operator==(const AuditResult&) const = default;
 };
 
 // The outcomes that the test asks about: those that answer `exists`, or break its claim.
@@ -82,17 +86,17 @@ struct TestResult {
   std::map<std::string, std::string> params;
   int device = 0;  // index into Results::devices
   Status status = Status::error;
-  std::string reason;       // why, for every status but pass
-  std::string failure;      // for fail: "forbidden" or "claim"
-  std::string explanation;  // for fail: what rules the outcome out
-  bool complete = true;     // false if the run stopped in the middle of this test
+  std::string reason;                  // why, for every status but pass
+  std::optional<FailureKind> failure;  // for fail
+  std::string explanation;             // for fail: what rules the outcome out
+  bool complete = true;                // false if the run stopped in the middle of this test
   std::uint64_t iterations = 0;
   std::uint64_t rounds = 0;  // independent trials; the instances of one round are correlated
   double seconds = 0;
   StressSettings stress;  // the best settings found
   TargetResult target;
   std::optional<ControlResult> control;
-  std::optional<AuditResult> audit;
+  std::optional<Audit> audit;
   std::vector<OutcomeResult> outcomes;  // seen; the counts sum to `iterations`
   std::vector<OutcomeResult> unseen;    // allowed by the model, and not seen
   bool operator==(const TestResult&) const = default;

@@ -41,13 +41,13 @@ std::string sighting_text(const Sighting& sighting) {
   return sighting.count == 0 ? counts : report::rate_text(sighting.count, sighting.iterations) + " (" + counts + ")";
 }
 
-std::string audit_text(const AuditResult& audit) {
-  std::string text = audit.state;
+std::string audit_text(const Audit& audit) {
+  std::string text = to_string(audit.state);
   for (const std::string& finding : audit.findings) text.append("; ").append(finding);
   return text;
 }
 
-bool audited(const TestResult& test) { return test.audit && test.audit->state != "not audited"; }
+bool audited(const TestResult& test) { return test.audit && test.audit->state != Audit::State::not_audited; }
 
 // Compares one test's two results.
 class TestComparison {
@@ -88,7 +88,7 @@ class TestComparison {
     const std::string is = report::status_word(after_);
     const std::string detail = was + " -> " + is + ": " + report::finding(after_);
     if (after_.status == Status::fail) {
-      const bool known = was == is && (before_.failure == after_.failure || before_.failure == "forbidden");
+      const bool known = was == is && (before_.failure == after_.failure || before_.failure == FailureKind::forbidden);
       note(known ? ChangeKind::still_failing : ChangeKind::new_failure, known ? report::finding(after_) : detail);
     } else if (was == "fail" && is == "pass") {
       note(ChangeKind::fixed, detail);

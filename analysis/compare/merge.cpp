@@ -23,7 +23,7 @@ std::ptrdiff_t precedence(const TestResult& test) {
   const auto rank_of = [&](Status status) {
     return 2 * (std::find(order.begin(), order.end(), status) - order.begin());
   };
-  const bool altered = test.status == Status::inconclusive && test.audit && test.audit->state == "changed";
+  const bool altered = test.status == Status::inconclusive && test.audit && test.audit->state == Audit::State::changed;
   return altered ? rank_of(Status::pass) + 1 : rank_of(test.status);
 }
 

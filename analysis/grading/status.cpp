@@ -48,7 +48,7 @@ OutcomeCounts grade_outcomes(const Judge& judge, const Histogram& histogram, Tes
 std::string why_inconclusive(const Test& test, const Judge& judge, const OutcomeCounts& counts,
                              double expected_sightings, const TestResult& result) {
   if (result.iterations == 0) return "it was stopped before its first iteration";
-  const bool changed = result.audit && result.audit->state == "changed";
+  const bool changed = result.audit && result.audit->state == Audit::State::changed;
   if (test.about_compiler && changed) return "";
   if (changed)
     return "the compiler changed its accesses" +
@@ -79,13 +79,13 @@ void grade_result(const Test& test, const Judge& judge, const Histogram& histogr
 
   if (counts.forbidden != nullptr) {
     result.status = Status::fail;
-    result.failure = "forbidden";
+    result.failure = FailureKind::forbidden;
     result.reason = fmt::format("an outcome that the PTX memory model forbids appeared in {} of {} iterations",
                                 counts.forbidden_count, result.iterations);
     result.explanation = judge.explain(*counts.forbidden);
   } else if (counts.target != nullptr && test.quantifier != Quantifier::exists) {
     result.status = Status::fail;
-    result.failure = "claim";
+    result.failure = FailureKind::claim;
     result.reason = fmt::format("its claim was broken in {} of {} iterations", result.target.count, result.iterations);
     result.explanation = judge.explain(*counts.target);
   } else {

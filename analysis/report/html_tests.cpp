@@ -33,7 +33,7 @@ std::string facts_of(const TestResult& test) {
                                       *test.target.rate_upper_bound));
   }
   if (test.audit) {
-    std::string audit = test.audit->state;
+    std::string audit = to_string(test.audit->state);
     for (const std::string& found : test.audit->findings) audit.append("; ").append(found);
     html += fact("machine code", audit);
   }
@@ -52,7 +52,7 @@ std::string source_panel(const TestGroup& group) {
   const TestResult& test = *group.worst;
   std::string html = "<div>" + preformatted(test.source);
   if (test.control && !test.control->source.empty()) {
-    html += fmt::format("<details><summary>The control ({}): {}</summary>{}</details>", xml_text(test.control->kind),
+    html += fmt::format("<details><summary>The control ({}): {}</summary>{}</details>", to_string(test.control->kind),
                         xml_text(test.control->change), preformatted(test.control->source));
   }
   return html + "<dl>" + fact("file", test.file) + fact("hash", test.hash) + "</dl></div>";

@@ -130,7 +130,7 @@ std::string render_junit(const Results& results, bool strict) {
               .name = single_line(test.name, 300) + (use > 1 ? fmt::format(" ({})", use) : ""),
               .seconds = test.seconds,
               .element = element_for(test, strict),
-              .type = test.failure.empty() ? report::status_word(test) : test.failure,
+              .type = test.failure ? to_string(*test.failure) : report::status_word(test),
               .message = (test.status == Status::inconclusive ? "inconclusive: " : "") + report::finding(test),
               .details = details_of(test)});
   }

@@ -158,7 +158,7 @@ std::string finding(const TestResult& test) {
 }
 
 std::string control_text(const ControlResult& control) {
-  return fmt::format("{}: {} in {}", control.change.empty() ? control.kind : control.change,
+  return fmt::format("{}: {} in {}", control.change.empty() ? to_string(control.kind) : control.change,
                      rounded_count(control.count), rounded_count(control.iterations));
 }
 

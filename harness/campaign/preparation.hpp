@@ -20,7 +20,7 @@ struct PreparedControl {
 struct PreparedTest {
   Judge judge;
   std::unique_ptr<Executable> executable;
-  std::optional<AuditResult> audit;
+  std::optional<Audit> audit;
   std::vector<PreparedControl> controls;
 };
 

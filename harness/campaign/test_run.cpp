@@ -60,7 +60,7 @@ TestRun::TestRun(const Test& test, PreparedTest prepared, Profile& experience, s
     controls_.push_back({std::move(control.twin.control),
                          Sampler{std::move(control.executable), control.twin.judge, experience, shape, ++seed}});
     const Control& twin = controls_.back().control;
-    if (twin.kind == "swapped") controls_.back().sampler.suggest(wide_window(test, twin.test));
+    if (twin.kind == ControlKind::swapped) controls_.back().sampler.suggest(wide_window(test, twin.test));
   }
 }
 
@@ -103,7 +103,7 @@ void TestRun::find_control(const Effort& effort, Seconds patience, const Interru
         chosen_ = index;
         stress_ = setting;
       }
-      if (controls_[index].control.kind == "weakened") remember(control);
+      if (controls_[index].control.kind == ControlKind::weakened) remember(control);
     }
     // Every iteration of the control shows the outcome, or nearly: only more iterations of the test could help.
     if (stress_ && chance_per_iteration(stress_->yield) > 0.01) return;

@@ -37,7 +37,7 @@ class TestRun {
   const Test* test_;
   std::string shape_;
   Judge judge_;
-  std::optional<AuditResult> audit_;
+  std::optional<Audit> audit_;
   Profile* experience_;
   std::optional<StressSettings> replay_;
   Sampler sampler_;

@@ -26,7 +26,7 @@ class CpuExecutable final : public Executable {
   explicit CpuExecutable(const Test& test) : batch_{cpu::lower_barriers(test), observables(test)} {}
 
   [[nodiscard]] std::vector<Knob> knobs() const override { return cpu::stress_knobs(); }
-  [[nodiscard]] std::optional<AuditResult> audit() const override { return std::nullopt; }
+  [[nodiscard]] std::optional<Audit> audit() const override { return std::nullopt; }
   [[nodiscard]] Sample run(const Launch& launch) override {
     // A copy, so that the many tests that wait their turn under a budget hold no memory for instances.
     cpu::Batch batch = batch_;

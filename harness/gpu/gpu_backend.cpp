@@ -50,13 +50,7 @@ class GpuExecutable final : public Executable {
 
   [[nodiscard]] Seconds trial_time() const override { return Seconds{layout_.has_host_memory != 0 ? 0.002 : 0.0003}; }
 
-  [[nodiscard]] std::optional<AuditResult> audit() const override {
-    Audit audit = audit_kernel(test_, cubin_);
-    const char* state = audit.state == Audit::State::intact    ? "intact"
-                        : audit.state == Audit::State::changed ? "changed"
-                                                               : "not audited";
-    return AuditResult{state, std::move(audit.findings)};
-  }
+  [[nodiscard]] std::optional<Audit> audit() const override { return audit_kernel(test_, cubin_); }
 
   [[nodiscard]] Sample run(const Launch& launch) override {
     if (!kernel_) kernel_.emplace(cubin_, entry_);

@@ -108,7 +108,7 @@ Profile profile_from(std::span<const Results> runs) {
       if (test.target.count > 0 && test.seconds > 0) {
         profile.add(test.shape, {test.stress, static_cast<double>(test.target.count) / test.seconds}, saved_entries);
       } else if (test.control && test.control->count > 0 && test.control->seconds > 0 &&
-                 test.control->kind != "swapped") {
+                 test.control->kind != ControlKind::swapped) {
         profile.add(test.shape,
                     {test.control->stress, static_cast<double>(test.control->count) / test.control->seconds},
                     saved_entries);

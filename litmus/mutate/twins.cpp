@@ -160,7 +160,7 @@ bool can_swap(const Code& code, std::size_t first, std::size_t second) {
 
 std::vector<Control> weakened_twins(const Test& test) {
   std::vector<Control> twins;
-  const auto offer = [&](Test twin, const char* kind, const std::string& change) {
+  const auto offer = [&](Test twin, ControlKind kind, const std::string& change) {
     const auto same_code = [&](const Control& other) { return other.test.threads == twin.threads; };
     if (twin.threads != test.threads && std::none_of(twins.begin(), twins.end(), same_code))
       twins.push_back({std::move(twin), kind, change});
@@ -171,18 +171,19 @@ std::vector<Control> weakened_twins(const Test& test) {
 
   const bool about_tearing = mentions_hybrid(test.condition);
   if (!about_tearing) {
-    offer(unordered, "weakened", removed);
+    offer(unordered, ControlKind::weakened, removed);
     const bool several_blocks = std::any_of(test.threads.begin(), test.threads.end(), [&](const Thread& thread) {
       return thread.placement.host || thread.placement.cta != test.threads.front().placement.cta;
     });
     if (several_blocks)
-      offer(rewritten(unordered, with_block_scope_loads), "weakened", also + "with loads at block scope");
-    offer(rewritten(unordered, as_load_and_store), "split", also + "with each atomic as a load and a store");
+      offer(rewritten(unordered, with_block_scope_loads), ControlKind::weakened, also + "with loads at block scope");
+    offer(rewritten(unordered, as_load_and_store), ControlKind::split, also + "with each atomic as a load and a store");
   }
   if (about_tearing ||
       any_instruction(test, [](const Instruction& step) { return step.bytes() > 4 || step.elements > 1; })) {
-    offer(rewritten(test, in_pieces), "split", "with the accesses split");
-    offer(rewritten(rewritten(test, as_load_and_store), in_pieces), "split", "with the atomics and accesses split");
+    offer(rewritten(test, in_pieces), ControlKind::split, "with the accesses split");
+    offer(rewritten(rewritten(test, as_load_and_store), in_pieces), ControlKind::split,
+          "with the atomics and accesses split");
   }
   return twins;
 }
@@ -196,7 +197,8 @@ std::vector<Control> swapped_twins(const Test& test) {
         if (!can_swap(code, first, second)) continue;
         Test twin = rewritten(test, [](const Thread&, const Instruction& step) { return Code{step}; });
         std::swap(twin.threads[thread].code[first], twin.threads[thread].code[second]);
-        twins.push_back({std::move(twin), "swapped", fmt::format("with two accesses of P{} swapped", thread)});
+        twins.push_back(
+            {std::move(twin), ControlKind::swapped, fmt::format("with two accesses of P{} swapped", thread)});
       }
     }
   }

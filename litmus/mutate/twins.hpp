@@ -5,13 +5,14 @@
 #include <vector>
 
 #include "litmus/ir/test.hpp"
+#include "litmus/mutate/control_kind.hpp"
 
 namespace dogcat {
 
 // A twin keeps its test's locations, registers and condition, so both have the same observables.
 struct Control {
   Test test;
-  std::string kind;    // "weakened", "split" or "swapped"
+  ControlKind kind = ControlKind::weakened;
   std::string change;  // "without the fences"
 };
 

@@ -23,8 +23,8 @@ Results every_field() {
   test.complete = false;
   test.stress["offset"] = -3;
   test.target = {.count = 7, .warps = 2, .rate_upper_bound = 1.25e-9};
-  test.control = {"split", "in halves", "PTX twin", 100, 9, 0.5, {{"delay", 1}}};
-  test.audit = {"changed", {"a load was removed"}};
+  test.control = {ControlKind::split, "in halves", "PTX twin", 100, 9, 0.5, {{"delay", 1}}};
+  test.audit = {Audit::State::changed, {"a load was removed"}};
   test.outcomes[0].timed_out = {"P1"};
   test.outcomes[0].words = "flag never seen";
   test.outcomes[1].hybrid = true;

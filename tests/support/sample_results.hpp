@@ -39,7 +39,7 @@ inline TestResult with_status(Status status, const std::string& name = "MP") {
   test.status = status;
   if (status != Status::pass) test.reason = "the reason for " + to_string(status);
   if (status == Status::fail) {
-    test.failure = "forbidden";
+    test.failure = FailureKind::forbidden;
     test.outcomes.back().verdict = Verdict::forbidden;
   }
   if (status == Status::skipped || status == Status::error) {

@@ -90,7 +90,7 @@ std::string notes(const TestResult& result, bool detailed) {
   } else if (const std::size_t line_end = result.reason.find('\n'); line_end != std::string::npos) {
     text += result.reason.substr(line_end + 1) + '\n';
   }
-  if (result.audit && (detailed || result.audit->state == "changed")) {
+  if (result.audit && (detailed || result.audit->state == Audit::State::changed)) {
     for (const std::string& finding : result.audit->findings) {
       if (result.reason.find(finding) == std::string::npos) text += "audit: " + finding + '\n';
     }
@@ -101,7 +101,7 @@ std::string notes(const TestResult& result, bool detailed) {
 std::string details(const TestResult& result, const Terminal& terminal) {
   std::string facts = fmt::format("{} iterations in {}, {}", report::with_commas(result.iterations),
                                   report::counted(result.rounds, "round"), duration_text(result.seconds));
-  if (result.audit) facts += "; machine code " + result.audit->state;
+  if (result.audit) facts += "; machine code " + to_string(result.audit->state);
   if (result.control) facts += fmt::format("\ncontrol, {}", report::control_text(*result.control));
   if (result.target.rate_upper_bound) {
     facts += fmt::format("\nwith 95% confidence, a round shows * with a chance below {:.2g}",
@@ -179,7 +179,7 @@ std::string closing_summary(const Results& results, double seconds, const Termin
                                                              : Ink::red;
   std::string text = '\n' + attention_list(results);
   const auto unaudited = std::count_if(results.tests.begin(), results.tests.end(), [](const TestResult& test) {
-    return test.audit && test.audit->state == "not audited" && test.iterations > 0;
+    return test.audit && test.audit->state == Audit::State::not_audited && test.iterations > 0;
   });
   if (unaudited > 0) {
     text += fmt::format("not audited: the machine code of {}; the result of each says why\n",

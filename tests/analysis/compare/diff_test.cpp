@@ -39,7 +39,7 @@ TEST(Diff, EachChangeHasItsKindAndVerdict) {
   };
   const auto retune = [](TestResult& test) { test.stress["stride"] = 8; };
   const TestResult failing = with_status(Status::fail);
-  const TestResult intact = changed(passing(), [](TestResult& test) { test.audit = {"intact"}; });
+  const TestResult intact = changed(passing(), [](TestResult& test) { test.audit = {Audit::State::intact}; });
   for (const Row& row :
        {Row{passing(), passing("MP", 2'000'000), {}, Overall::pass, "twice the rate is noise"},
         Row{passing(), passing("MP", 50'000'000), {rate}, Overall::pass, "fifty times, under the same settings"},
@@ -49,7 +49,7 @@ TEST(Diff, EachChangeHasItsKindAndVerdict) {
         Row{passing("MP", 0), passing("MP", 64), {by_chance}, Overall::pass, "two warps' worth"},
         Row{passing("MP", 7), failing, {new_failure}, Overall::fail, "a failure needs no statistics"},
         Row{failing, failing, {still_failing}, Overall::pass, "known already"},
-        Row{changed(failing, [](TestResult& test) { test.failure = "claim"; }),
+        Row{changed(failing, [](TestResult& test) { test.failure = FailureKind::claim; }),
             failing,
             {new_failure},
             Overall::fail,
@@ -75,7 +75,7 @@ TEST(Diff, EachChangeHasItsKindAndVerdict) {
             "nothing in common"},
         Row{passing(), with_status(Status::fail, "SB"), {new_failure, removed}, Overall::fail, "a new test that fails"},
         Row{intact,
-            changed(intact, [](TestResult& test) { test.audit->state = "changed"; }),
+            changed(intact, [](TestResult& test) { test.audit->state = Audit::State::changed; }),
             {machine_code},
             Overall::pass,
             "a new compiler"},

@@ -74,7 +74,7 @@ TEST(Merge, NoStatusHidesAWorseOne) {
 
 TEST(Merge, AnUnauditedPassDoesNotCoverAlteredMachineCode) {
   TestResult altered = sample::with_status(Status::inconclusive);
-  altered.audit = {"changed", {"a load was removed"}};
+  altered.audit = {Audit::State::changed, {"a load was removed"}};
   const Results sum = merged({sample::results({sample::passing()}, "a"), sample::results({altered}, "b")});
   EXPECT_EQ(sum.tests.at(0).status, Status::inconclusive);
 }

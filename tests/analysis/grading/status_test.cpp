@@ -19,23 +19,21 @@ TEST(Status, AZeroPassesOnlyIfTheRunCouldHaveShownTheOutcome) {
     Outcome seen;
     std::uint64_t control_count;
     double expected;
-    const char* audit;
+    Audit::State audit;
     Status status;
     const char* why;
   };
   for (const Row& row :
-       {Row{fresh, 500, 100, "intact", Status::pass, "the control fired"},
-        Row{fresh, 500, 100, "not audited", Status::pass, "no disassembler is no failure"},
-        Row{fresh, 0, 0, "intact", Status::inconclusive, "the control stayed silent"},
-        Row{fresh, 500, 0.5, "intact", Status::inconclusive, "too few iterations for the control's rate"},
-        Row{fresh, 500, 100, "changed", Status::inconclusive, "the accesses did not run as written"},
-        Row{{{0, 0}, 0b10}, 500, 100, "intact", Status::inconclusive, "no iteration finished"},
-        Row{{{1, 0}}, 0, 0, "changed", Status::fail, "a forbidden outcome fails whatever else is wrong"},
-        Row{{{1, 99}}, 500, 100, "intact", Status::fail, "nothing wrote 99"}}) {
-    TestResult result{.iterations = 10,
-                      .rounds = 5,
-                      .control = ControlResult{.count = row.control_count},
-                      .audit = AuditResult{row.audit}};
+       {Row{fresh, 500, 100, Audit::State::intact, Status::pass, "the control fired"},
+        Row{fresh, 500, 100, Audit::State::not_audited, Status::pass, "no disassembler is no failure"},
+        Row{fresh, 0, 0, Audit::State::intact, Status::inconclusive, "the control stayed silent"},
+        Row{fresh, 500, 0.5, Audit::State::intact, Status::inconclusive, "too few iterations for the control's rate"},
+        Row{fresh, 500, 100, Audit::State::changed, Status::inconclusive, "the accesses did not run as written"},
+        Row{{{0, 0}, 0b10}, 500, 100, Audit::State::intact, Status::inconclusive, "no iteration finished"},
+        Row{{{1, 0}}, 0, 0, Audit::State::changed, Status::fail, "a forbidden outcome fails whatever else is wrong"},
+        Row{{{1, 99}}, 500, 100, Audit::State::intact, Status::fail, "nothing wrote 99"}}) {
+    TestResult result{
+        .iterations = 10, .rounds = 5, .control = ControlResult{.count = row.control_count}, .audit = Audit{row.audit}};
     grade_result(test, judge, {{row.seen, 10}}, row.expected, result);
     EXPECT_EQ(result.status, row.status) << row.why;
     EXPECT_EQ(result.reason.empty(), row.status == Status::pass) << row.why;
@@ -83,21 +81,22 @@ TEST(Status, ABrokenClaimFailsThoughTheModelAllowsIt) {
   const Value torn = (cat_value(8) & ~all_ones(4)) | dog_value(4);
   TestResult result{.iterations = 3, .rounds = 1};
   grade_result(test, Judge{test}, {{{{torn}}, 1}, {{{dog_value(8)}}, 2}}, 0, result);
-  EXPECT_EQ(result.failure, "claim");
+  EXPECT_EQ(result.failure, FailureKind::claim);
   EXPECT_EQ(result.target.count, 1U);
 }
 
 TEST(Controls, TheMostTellingTwinComesFirst) {
   struct Row {
     const char* name;
-    const char* kind;
+    ControlKind kind;
     const char* change;
   };
-  for (const Row& row : {Row{"classic/SB-fence_sc-gpu-two_blocks", "weakened", "without the fences"},
-                         Row{"classic/MP-acquire_release-gpu-two_blocks", "weakened", "without acquire or release"},
-                         Row{"machine/barrier-message-shared-sync", "weakened", "without the barriers"},
-                         Row{"tearing/read-write-128-volatile-global-two_blocks", "split", "with the accesses split"},
-                         Row{"classic/CoRR-relaxed-gpu-one_block", "swapped", "with two accesses of P1 swapped"}}) {
+  for (const Row& row :
+       {Row{"classic/SB-fence_sc-gpu-two_blocks", ControlKind::weakened, "without the fences"},
+        Row{"classic/MP-acquire_release-gpu-two_blocks", ControlKind::weakened, "without acquire or release"},
+        Row{"machine/barrier-message-shared-sync", ControlKind::weakened, "without the barriers"},
+        Row{"tearing/read-write-128-volatile-global-two_blocks", ControlKind::split, "with the accesses split"},
+        Row{"classic/CoRR-relaxed-gpu-one_block", ControlKind::swapped, "with two accesses of P1 swapped"}}) {
     const std::vector<JudgedControl> controls = choose_controls(built_in(row.name));
     ASSERT_FALSE(controls.empty()) << row.name;
     EXPECT_EQ(controls.front().control.kind, row.kind) << row.name;

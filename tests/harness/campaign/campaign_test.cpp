@@ -25,7 +25,7 @@ class ScriptedBackend final : public Backend {
   struct Script final : Executable {
     Script(Behaviour behaviour, bool is_ordered) : behave{std::move(behaviour)}, ordered{is_ordered} {}
     [[nodiscard]] std::vector<Knob> knobs() const override { return {{"delay", {0, 1, 2}}}; }
-    [[nodiscard]] std::optional<AuditResult> audit() const override { return std::nullopt; }
+    [[nodiscard]] std::optional<Audit> audit() const override { return std::nullopt; }
     [[nodiscard]] Sample run(const Launch& launch) override {
       const std::uint64_t iterations = std::min<std::uint64_t>(launch.iterations, 1000);
       const std::uint64_t stale = std::min(behave(ordered, launch), iterations - 1);

@@ -89,7 +89,7 @@ TEST(ResultText, AFailureShowsItsRareOutcomeAmongManyAndWhy) {
 
 TEST(ResultText, AChangedKernelIsReportedEvenInAPass) {
   TestResult result = seen(0, Verdict::weak);
-  result.audit = {"changed", {"the spin loop is gone"}};
+  result.audit = {Audit::State::changed, {"the spin loop is gone"}};
   EXPECT_THAT(in_a_log(result), HasSubstr("audit: the spin loop is gone"));
 }
 

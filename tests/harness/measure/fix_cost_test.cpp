@@ -24,7 +24,7 @@ class ScriptedBackend : public Backend {
    public:
     Scripted(std::uint64_t iterations, std::vector<std::uint64_t>& log) : iterations_{iterations}, log_{log} {}
     [[nodiscard]] std::vector<Knob> knobs() const override { return {}; }
-    [[nodiscard]] std::optional<AuditResult> audit() const override { return {}; }
+    [[nodiscard]] std::optional<Audit> audit() const override { return {}; }
     [[nodiscard]] Sample run(const Launch& /*launch*/) override {
       log_.push_back(iterations_);
       return {.iterations = iterations_};

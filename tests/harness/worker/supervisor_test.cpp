@@ -27,7 +27,7 @@ class StandIn final : public Executable {
  public:
   explicit StandIn(std::string name) : name_{std::move(name)} {}
   [[nodiscard]] std::vector<Knob> knobs() const override { return {{"knob", {0, 1}}}; }
-  [[nodiscard]] std::optional<AuditResult> audit() const override { return std::nullopt; }
+  [[nodiscard]] std::optional<Audit> audit() const override { return std::nullopt; }
 
   [[nodiscard]] Sample run(const Launch& launch) override {
     if (name_ == "faults") throw DeviceFault{"misaligned address"};
