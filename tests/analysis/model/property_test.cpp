@@ -5,65 +5,17 @@
 
 #include "analysis/explain/explanation.hpp"
 #include "analysis/fix/strengthen.hpp"
+#include "analysis/model/search/collector.hpp"
+#include "analysis/model/search/enumeration.hpp"
 #include "analysis/model/sequential/interleavings.hpp"
 #include "litmus/mutate/weaken.hpp"
 #include "litmus/syntax/printer.hpp"
-#include "sketch.hpp"
+#include "random_program.hpp"
 
 namespace dogcat::model {
 namespace {
 
 constexpr unsigned programs = 400;
-
-// Two or three threads of a few instructions on x and y, with all registers and both locations observed.
-class RandomProgram {
- public:
-  RandomProgram(unsigned seed, bool loops) : random_{seed}, loops_{loops} {}
-
-  dogcat::Test make() {
-    Sketch sketch{.init = "x = 0; y = 0;", .condition = "locations [x; y"};
-    const int threads = 2 + below(2);
-    for (int thread = 0; thread < threads; ++thread) {
-      const std::string name = "P" + std::to_string(thread);
-      sketch.init.append(name).append(":r0 = 0; ").append(name).append(":r1 = 0; ");
-      sketch.condition.append("; ").append(name).append(":r0; ").append(name).append(":r1");
-      std::string code = pick({"cta 0>", "cta 1>"}) + "TOP:;";
-      for (int count = 1 + below(5 - threads + 1); count > 0; --count) code += instruction() + ";";
-      sketch.threads.push_back(code + "END:");
-    }
-    sketch.condition += "]\nexists (P0:r0 == 1 /\\ P1:r0 == 0)";
-    return sketch.parse();
-  }
-
- private:
-  int below(int limit) { return static_cast<int>(random_() % limit); }
-  std::string pick(const std::vector<std::string>& choices) { return choices[random_() % choices.size()]; }
-
-  std::string instruction() {
-    const std::string scope = pick({".cta", ".gpu", ".gpu"});
-    const std::string reg = pick({" r0", " r1"});
-    const std::string location = pick({" x", " y"});
-    const std::string value = pick({" 1", " 2", " 0", " r0"});
-    const std::string branch = pick({"; beq", "; bne"}) + reg + ", 0, ";
-    const std::string tail = pick({"", "", branch + (loops_ ? "TOP" : "END")});
-    const std::string order = pick({".relaxed", ".acquire", ".release", ".acq_rel"}) + scope;
-    switch (below(8)) {
-      case 0:
-      case 1: return "ld" + pick({".weak", ".relaxed" + scope, ".acquire" + scope}) + reg + "," + location + tail;
-      case 2:
-      case 3: return "st" + pick({".weak", ".relaxed" + scope, ".release" + scope}) + location + "," + value;
-      case 4:
-        return "atom" + order + (loops_ ? ".exch" : pick({".add", ".exch"})) + reg + "," + location + "," + value +
-               tail;
-      case 5: return "atom" + order + ".cas" + reg + "," + location + ", 0," + value + tail;
-      case 6: return "fence" + pick({".sc", ".acq_rel"}) + scope;
-      default: return "ld.weak" + reg + "," + location + "; st.weak" + pick({" x", " y"}) + ", 1";
-    }
-  }
-
-  std::mt19937 random_;
-  bool loops_;
-};
 
 // Shares nothing with the checker.
 class NaiveInterleaver {
@@ -71,6 +23,7 @@ class NaiveInterleaver {
   explicit NaiveInterleaver(const dogcat::Test& test) : test_{test} {
     State start{.next = std::vector<std::size_t>(test.threads.size()), .memory = std::vector<Value>(2)};
     start.registers.assign(test.threads.size(), std::vector<Value>(2));
+    start.arrived.resize(test.threads.size());
     visit(start);
   }
 
@@ -81,6 +34,7 @@ class NaiveInterleaver {
     std::vector<std::size_t> next;
     std::vector<Value> memory;
     std::vector<std::vector<Value>> registers;
+    std::vector<std::set<int>> arrived;  // the barriers that each thread has reached
     auto operator<=>(const State&) const = default;
   };
 
@@ -90,7 +44,8 @@ class NaiveInterleaver {
     for (std::size_t thread = 0; thread < state.next.size(); ++thread) {
       if (state.next[thread] == test_.threads[thread].code.size()) continue;
       finished = false;
-      visit(after_step(state, thread));
+      const Instruction& step = test_.threads[thread].code[state.next[thread]];
+      visit(step.is_barrier() ? after_barrier(state, thread, step) : after_step(state, thread));
     }
     if (!finished) return;
     Outcome outcome;
@@ -100,18 +55,36 @@ class NaiveInterleaver {
     outcomes.insert(outcome);
   }
 
+  [[nodiscard]] State after_barrier(State state, std::size_t thread, const Instruction& barrier) const {
+    state.arrived[thread].insert(barrier.barrier);
+    const auto is_same = [&](const Instruction& one) { return one.is_barrier() && one.barrier == barrier.barrier; };
+    const Placement& here = test_.threads[thread].placement;
+    for (std::size_t other = 0; other < state.next.size() && barrier.opcode == Opcode::barrier_sync; ++other) {
+      const Thread& peer = test_.threads[other];
+      const bool takes_part = peer.placement.cta == here.cta && peer.placement.gpu == here.gpu &&
+                              std::any_of(peer.code.begin(), peer.code.end(), is_same);
+      if (takes_part && !state.arrived[other].contains(barrier.barrier)) return state;
+    }
+    ++state.next[thread];
+    return state;
+  }
+
   [[nodiscard]] State after_step(State state, std::size_t thread) const {
     const std::vector<Instruction>& code = test_.threads[thread].code;
     const Instruction& step = code[state.next[thread]++];
+    const Value mask = all_ones(step.bytes());
     std::vector<Value> in;
     in.reserve(step.operands.size());
     for (const Operand& one : step.operands)
-      in.push_back(one.reg < 0 ? one.constant : state.registers[thread][one.reg]);
-    Value& cell = state.memory[step.address.location];
+      in.push_back(mask & (one.reg < 0 ? one.constant : state.registers[thread][one.reg]));
+    Value& location = state.memory[step.address.location];
+    const int shift = 8 * step.address.offset;
+    Value cell = (location >> shift) & mask;
     if (step.reads()) state.registers[thread][step.results[0]] = cell;
     if (step.opcode == Opcode::store || (step.updates() && step.arithmetic == Arithmetic::exch)) cell = in[0];
     if (step.updates() && step.arithmetic == Arithmetic::add) cell += in[0];
     if (step.updates() && step.arithmetic == Arithmetic::cas && cell == in[0]) cell = in[1];
+    location = (location & ~(mask << shift)) | ((cell & mask) << shift);
     if (step.opcode == Opcode::branch && (in[0] == in[1]) == (step.relation == Relation::eq)) {
       const auto is_target = [&](const Instruction& one) {
         return one.opcode == Opcode::label && one.label == step.label;
@@ -148,9 +121,70 @@ dogcat::Test fully_fenced(const dogcat::Test& test) {
   return fenced;
 }
 
+// Memory fences order neither proxies nor a mixed-size race.
+ProgramFeatures without_proxies_or_sizes(unsigned seed) {
+  ProgramFeatures features = varied_features(seed);
+  features.proxies = features.mixed_sizes = features.arithmetic = false;
+  return features;
+}
+
+ProgramFeatures without_loops(ProgramFeatures features) {
+  features.loops = features.spins = false;
+  return features;
+}
+
+// What one enumeration finds, with none of the checker's later passes; nothing if it takes too long.
+std::optional<Findings> enumerated(const Program& program, EnumerationOptions options) {
+  Findings findings;
+  Calculator calculator;
+  Budget budget{optional_steps / 20};
+  Collector collector{program, Depth::everything, findings, budget};
+  try {
+    Enumeration{program, options, budget, calculator}.run([&](const Candidate& candidate) {
+      collector.visit(candidate);
+      return true;
+    });
+  } catch (const OutOfBudget&) {
+    return std::nullopt;
+  }
+  findings.complete = !collector.met_bound();
+  return findings;
+}
+
+bool covers_torn_values(const Findings& all, const Findings& some) {
+  return std::all_of(some.torn.begin(), some.torn.end(), [&](const Pattern& pattern) {
+    return std::any_of(all.torn.begin(), all.torn.end(),
+                       [&](const Pattern& known) { return model::includes(known, pattern); });
+  });
+}
+
+TEST(ModelProperty, PruningChangesNoFinding) {
+  unsigned compared = 0;
+  for (unsigned seed = 0; seed < programs; ++seed) {
+    const auto test = RandomProgram{seed, varied_features(seed)}.make();
+    const Program program{test};
+    const bool tear = varied_features(seed).mixed_sizes;
+    const std::optional<Findings> pruned = enumerated(program, {.tear = tear});
+    const std::optional<Findings> full = enumerated(program, {.tear = tear, .prune = false});
+    if (!pruned || !full) continue;
+    ++compared;
+    SCOPED_TRACE(print_test(test));
+    EXPECT_EQ(pruned->silence.empty(), full->silence.empty());
+    EXPECT_EQ(pruned->races, full->races);
+    if (!full->silence.empty()) continue;  // outcomes are no longer collected from then on
+    EXPECT_TRUE(pruned->allowed == full->allowed);
+    EXPECT_TRUE(covers_torn_values(*pruned, *full) && covers_torn_values(*full, *pruned));
+    EXPECT_EQ(pruned->liveness, full->liveness);
+    EXPECT_EQ(pruned->complete, full->complete);
+  }
+  EXPECT_GT(compared, programs * 4 / 5);
+}
+
 TEST(ModelProperty, SequentialOutcomesAreThoseOfANaiveInterleaver) {
   for (unsigned seed = 0; seed < programs; ++seed) {
-    const auto test = RandomProgram{seed, seed % 8 == 0}.make();
+    ProgramFeatures features = varied_features(seed);
+    features.arithmetic = false;
+    const auto test = RandomProgram{seed, features}.make();
     const std::set<Outcome> expected = NaiveInterleaver{test}.outcomes;
     EXPECT_TRUE(Verdicts{test}.findings().sequential == expected) << print_test(test);
     EXPECT_TRUE(includes(allowed(test), expected)) << print_test(test);
@@ -159,7 +193,7 @@ TEST(ModelProperty, SequentialOutcomesAreThoseOfANaiveInterleaver) {
 
 TEST(ModelProperty, FencesEverywhereLeaveOnlyInterleavingsAndTheirHangs) {
   for (unsigned seed = 0; seed < programs / 2; ++seed) {
-    const auto test = fully_fenced(RandomProgram{seed, seed % 4 == 0}.make());
+    const auto test = fully_fenced(RandomProgram{seed, without_proxies_or_sizes(seed)}.make());
     EXPECT_TRUE(allowed(test) == NaiveInterleaver{test}.outcomes) << print_test(test);
 
     const Verdicts verdicts{test};
@@ -172,10 +206,17 @@ TEST(ModelProperty, FencesEverywhereLeaveOnlyInterleavingsAndTheirHangs) {
 
 TEST(ModelProperty, StrengtheningNeverAddsAnOutcome) {
   for (unsigned seed = 0; seed < programs; ++seed) {
-    const auto test = RandomProgram{seed, false}.make();
-    const std::set<Outcome> outcomes = allowed(test);
+    const auto test = RandomProgram{seed, without_loops(varied_features(seed))}.make();
+    const Verdicts verdicts{test, Depth::outcomes};
+    if (!verdicts.findings().silence.empty()) continue;
+    const std::set<Outcome>& outcomes = verdicts.findings().allowed;
     for (const Weakening& weaker : one_step_weakenings(test)) {
-      EXPECT_TRUE(includes(allowed(weaker.test), outcomes)) << weaker.change << '\n' << print_test(test);
+      const Verdicts weakened{weaker.test, Depth::outcomes};
+      for (const Outcome& outcome : outcomes) {
+        ASSERT_NE(weakened.verdict(outcome), Verdict::forbidden) << weaker.change << '\n' << print_test(test);
+      }
+      if (!weakened.findings().silence.empty() || !weakened.findings().torn.empty()) continue;
+      EXPECT_TRUE(includes(weakened.findings().allowed, outcomes)) << weaker.change << '\n' << print_test(test);
     }
     const Strengthenings options{test};
     Strength strength = options.strongest();
@@ -187,7 +228,7 @@ TEST(ModelProperty, StrengtheningNeverAddsAnOutcome) {
 
 TEST(ModelProperty, PrintingAndParsingRoundTrips) {
   for (unsigned seed = 0; seed < programs; ++seed) {
-    const auto test = RandomProgram{seed, seed % 2 == 0}.make();
+    const auto test = RandomProgram{seed, varied_features(seed)}.make();
     EXPECT_TRUE(parse_test(print_test(test)) == test) << print_test(test);
     const Strengthenings options{test};
     const std::string strongest = print_test(options.apply(options.strongest()));
@@ -198,7 +239,7 @@ TEST(ModelProperty, PrintingAndParsingRoundTrips) {
 TEST(ModelProperty, EveryWeakOutcomeHasAGapAndEveryOutcomeLostToFencesAnAxiom) {
   int weak_outcomes = 0;
   for (unsigned seed = 0; seed < programs / 2; ++seed) {
-    const Verdicts verdicts{RandomProgram{seed, false}.make()};
+    const Verdicts verdicts{RandomProgram{seed, without_loops(without_proxies_or_sizes(seed))}.make()};
     const Verdicts fenced{fully_fenced(verdicts.test())};
     int tried = 0;
     for (const Outcome& outcome : verdicts.findings().allowed) {

@@ -1,7 +1,9 @@
-// Compiles and audits every built-in test. Slow while the kernel cache is cold.
+// Emits every built-in test, and compiles and audits a seeded sample of each family. Slow while the kernel cache is
+// cold. DOGCAT_SAMPLE_SEED draws another sample; DOGCAT_SAMPLE_SEED=all takes every test.
 #include <gmock/gmock.h>
 
 #include <atomic>
+#include <cstdlib>
 #include <functional>
 #include <thread>
 
@@ -10,36 +12,21 @@
 #include "kernels/toolchain/compiler.hpp"
 #include "kernels/toolchain/nvrtc.hpp"
 #include "kernels/toolchain/requirements.hpp"
+#include "litmus/catalog/catalog.hpp"
 #include "litmus/catalog/selection.hpp"
+#include "litmus/generator/shuffle.hpp"
 #include "litmus/support/error.hpp"
 #include "needs_tool.hpp"
 
 namespace dogcat {
 namespace {
 
-using Visit = std::function<void(const Test&, const std::string& cubin)>;
+constexpr int audited_arch = 90;
+constexpr std::size_t generated_sample = 24;  // a generated suite is a few kinds of instruction in many orders
 
-void compile_one(const Test& test, int arch, const Visit& visit) {
-  try {
-    const KernelSource kernel = emit_kernel(test);
-    require_assembles(test, arch);
-    if (kernel.min_arch <= arch) visit(test, compile_kernel({.source = kernel.source, .arch = arch}).cubin);
-  } catch (const Unsupported&) {
-    return;  // `run` skips such a test too
-  } catch (const Error& error) {
-    ADD_FAILURE() << test.name << ": " << error.what();
-  }
-}
-
-// The generated suite is a few kinds of instruction in many orders, so a sample of it will do.
-std::vector<Test> tests_of(const std::string& suite) {
-  constexpr std::size_t sample_size = 32;
-  std::vector<Test> tests = select_tests(std::vector{suite});
-  if (suite != "conformance") return tests;
-  std::vector<Test> sample;
-  sample.reserve(sample_size);
-  for (std::size_t index = 0; index < sample_size; ++index) sample.push_back(tests[index * tests.size() / sample_size]);
-  return sample;
+std::string sample_seed() {
+  const char* seed = std::getenv("DOGCAT_SAMPLE_SEED");
+  return seed == nullptr ? "1" : seed;
 }
 
 // `core` is drawn from the others.
@@ -49,24 +36,79 @@ std::vector<std::string> suites() {
   return names;
 }
 
-// Returns how many kernels there were.
-int compile_suite(const std::string& suite, int arch, const Visit& visit) {
-  const std::vector<Test> tests = tests_of(suite);
+// Every built-in test runs on a GPU. The only excuses are an architecture or a compiler older than an instruction.
+bool can_target(const Test& test, int arch) {
+  if (emit_kernel(test).min_arch > arch) {
+    EXPECT_LT(arch, audited_arch) << test.name;
+    return false;
+  }
+  try {
+    require_assembles(test, arch);
+    return true;
+  } catch (const Unsupported& reason) {
+    EXPECT_THAT(reason.what(), ::testing::ContainsRegex("it needs NVRTC 12\\.[0-9] or later|needs sm_80 or later"));
+    return false;
+  }
+}
+
+// In a seeded order: the first `least` tests, and with `every_value` each that brings a new value of a parameter.
+void draw(const std::vector<Test>& family, int arch, std::size_t least, bool every_value, std::vector<Test>& sample) {
+  const bool takes_all = sample_seed() == "all";
+  const std::uint64_t seed = takes_all ? 0 : (std::stoull(sample_seed()) * 1000) + arch;
+  const std::size_t enough = sample.size() + least;
+  std::set<std::pair<std::string, std::string>> values;
+  for (std::size_t index = 0; index < family.size(); ++index) {
+    const Test& test = family[generator::shuffled(index, family.size(), seed)];
+    const bool is_new =
+        std::any_of(test.params.begin(), test.params.end(), [&](const auto& value) { return !values.contains(value); });
+    if (!(takes_all || sample.size() < enough || (every_value && is_new)) || !can_target(test, arch)) continue;
+    values.insert(test.params.begin(), test.params.end());
+    sample.push_back(test);
+  }
+}
+
+// Each family on each architecture, and on the audited one each value of each of its parameters.
+std::vector<Test> sample_of(const std::string& suite, int arch) {
+  std::vector<Test> sample;
+  for (const Family& family : catalog()) {
+    if (family.suite() == suite) draw(family.instantiate(family.members()), arch, 1, arch == audited_arch, sample);
+  }
+  for (const GeneratedSuite& generated : generated_suites()) {
+    if (generated.name != suite) continue;
+    draw(generated.generate(), arch, arch == audited_arch ? generated_sample : generated_sample / 4, false, sample);
+  }
+  return sample;
+}
+
+using Visit = std::function<void(const Test&, const std::string& cubin)>;
+
+void compile_sample(const std::string& suite, int arch, const Visit& visit) {
+  const std::vector<Test> tests = sample_of(suite, arch);
+  EXPECT_FALSE(tests.empty());
   std::atomic<std::size_t> next = 0;
-  std::atomic<int> compiled = 0;
   std::vector<std::jthread> workers(std::max(std::thread::hardware_concurrency(), 1U));
   for (std::jthread& worker : workers) {
     worker = std::jthread{[&] {
       for (std::size_t index = next++; index < tests.size(); index = next++) {
-        compile_one(tests[index], arch, [&](const Test& test, const std::string& cubin) {
-          ++compiled;
-          visit(test, cubin);
-        });
+        try {
+          visit(tests[index], compile_kernel({.source = emit_kernel(tests[index]).source, .arch = arch}).cubin);
+        } catch (const Error& error) {
+          ADD_FAILURE() << tests[index].name << ": " << error.what();
+        }
       }
     }};
   }
-  workers.clear();
-  return compiled;
+}
+
+TEST(Catalog, EveryTestHasAKernel) {
+  for (const dogcat::Test& test : select_tests(suites())) {
+    try {
+      EXPECT_LE(emit_kernel(test).min_arch, audited_arch) << test.name;
+      require_assembles(test, audited_arch, {13, 0});
+    } catch (const Unsupported& reason) {
+      ADD_FAILURE() << test.name << ": " << reason.what();
+    }
+  }
 }
 
 class CatalogCompiles : public ::testing::TestWithParam<std::tuple<std::string, int>> {
@@ -76,10 +118,9 @@ class CatalogCompiles : public ::testing::TestWithParam<std::tuple<std::string, 
 TEST_P(CatalogCompiles, ToACubin) {
   const auto& [suite, arch] = GetParam();
   if (arch > nvrtc_installation().archs.back()) GTEST_SKIP() << compiler_version() << " is too old";
-  const auto is_cubin = [](const dogcat::Test& test, const std::string& cubin) {
+  compile_sample(suite, arch, [](const dogcat::Test& test, const std::string& cubin) {
     EXPECT_TRUE(cubin.starts_with("\177ELF")) << test.name;
-  };
-  EXPECT_GT(compile_suite(suite, arch, is_cubin), 0);
+  });
 }
 
 INSTANTIATE_TEST_SUITE_P(Slow, CatalogCompiles,
@@ -101,7 +142,7 @@ void expect_intact(const Test& test, const std::string& cubin) {
   EXPECT_THAT(findings, ::testing::Not(::testing::HasSubstr("waits for"))) << "the harness adds no ordering";
 }
 
-TEST_P(CatalogAudit, FindsEveryHardwareTestIntact) { EXPECT_GT(compile_suite(GetParam(), 90, expect_intact), 0); }
+TEST_P(CatalogAudit, FindsEveryHardwareTestIntact) { compile_sample(GetParam(), audited_arch, expect_intact); }
 
 INSTANTIATE_TEST_SUITE_P(Slow, CatalogAudit, ::testing::ValuesIn(suites()), [](const auto& row) { return row.param; });
 
