@@ -76,7 +76,7 @@ Chain shortest_cycle(const Execution& execution, const Precedence& steps, EventS
 
 std::string name_event(const Execution& execution, int event) {
   if (event == initial_write) return "the initial value";
-  const Operation& operation = execution.operation(event);
+  const PlacedOperation& operation = execution.operation(event);
   const Instruction& instruction = *operation.instruction;
   if (!operation.is_access()) return fmt::format("P{}'s {}", operation.thread, print_event(execution, event));
   const Test& test = execution.program->test;
@@ -87,11 +87,11 @@ std::string name_event(const Execution& execution, int event) {
   if (instruction.opcode == Opcode::reduction) noun = "reduction on";
   return fmt::format("P{}'s {} {}{}", operation.thread, noun,
                      address.alias >= 0 ? test.aliases[address.alias].name : test.locations[address.location].name,
-                     operation.offset > 0 ? fmt::format("+{}", operation.offset) : "");
+                     operation.address.offset > 0 ? fmt::format("+{}", operation.address.offset) : "");
 }
 
 std::string print_event(const Execution& execution, int event) {
-  const Operation& operation = execution.operation(event);
+  const PlacedOperation& operation = execution.operation(event);
   std::string text = print_instruction(execution.program->test, operation.thread, *operation.instruction);
   if (execution.program->sites[operation.site].operations.size() == 1) return text;
   return fmt::format("{} (element {})", text, operation.element);
@@ -100,12 +100,12 @@ std::string print_event(const Execution& execution, int event) {
 std::string describe_sources(const Execution& execution, int read) {
   EventSet sources;
   Value value = 0;
-  const Operation& operation = execution.operation(read);
+  const PlacedOperation& operation = execution.operation(read);
   for (const ReadsFrom& edge : execution.reads_from) {
     if (edge.read != read) continue;
     sources.add(edge.write);
     value |= execution.value_of(edge.write, edge.cell)
-             << (8 * (execution.program->cells[edge.cell].offset - operation.offset));
+             << (8 * (execution.program->cells[edge.cell].offset - operation.address.offset));
   }
   std::vector<std::string> names;
   for (const int write : sources) names.push_back(name_event(execution, write));

@@ -29,7 +29,7 @@ Precedence find_dependencies(const Program& program) {
     }
     if (site.instruction->opcode == Opcode::branch) controlling |= inputs;
     EventSet own;
-    for (const Operation& operation : site.operations) {
+    for (const PlacedOperation& operation : site.operations) {
       if (!operation.is_access()) continue;
       if (site.instruction->writes()) steps.add(inputs | controlling, access);
       own.add(access++);
@@ -42,14 +42,14 @@ Precedence find_dependencies(const Program& program) {
 }  // namespace
 
 std::string print_dependency_cycle(const Program& program) {
-  const std::vector<const Operation*>& accesses = program.accesses;
+  const std::vector<const PlacedOperation*>& accesses = program.accesses;
   Precedence steps = find_dependencies(program);
   EventSet all;
   for (int read = 0; read < std::ssize(accesses); ++read) {
     all.add(read);
     for (int write = 0; write < std::ssize(accesses); ++write) {
-      const Operation& from = *accesses[write];
-      const Operation& to = *accesses[read];
+      const PlacedOperation& from = *accesses[write];
+      const PlacedOperation& to = *accesses[read];
       if (from.instruction->writes() && to.instruction->opcode == Opcode::load && from.thread != to.thread &&
           from.overlaps(to)) {
         steps.add(EventSet::of(write), read);
@@ -59,7 +59,7 @@ std::string print_dependency_cycle(const Program& program) {
   std::string text;
   int thread = -1;
   for (const int access : shortest_cycle(steps, all)) {
-    const Operation& operation = *accesses[access];
+    const PlacedOperation& operation = *accesses[access];
     if (thread >= 0) text += operation.thread == thread ? "        decides\n" : "        would be read by\n";
     thread = operation.thread;
     text += fmt::format("  P{}  {}\n", thread, print_instruction(program.test, thread, *operation.instruction));

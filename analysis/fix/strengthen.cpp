@@ -100,8 +100,7 @@ void Strengthenings::add_slot(Slot slot) {
 std::vector<Scope> Strengthenings::scopes_from(int thread, std::optional<Scope> current) const {
   const auto reached = [&](Scope scope) {
     return std::count_if(test_.threads.begin(), test_.threads.end(), [&](const Thread& other) {
-      return &other != &test_.threads[thread] &&
-             model::reaches(scope, test_.threads[thread].placement, other.placement);
+      return &other != &test_.threads[thread] && reaches(scope, test_.threads[thread].placement, other.placement);
     });
   };
   std::vector<Scope> scopes;

@@ -23,14 +23,14 @@ bool mentions_hybrid(const Formula& formula) {
 }
 
 bool all_pairs(const Program& program, const auto& holds) {
-  return std::all_of(program.accesses.begin(), program.accesses.end(), [&](const Operation* one) {
+  return std::all_of(program.accesses.begin(), program.accesses.end(), [&](const PlacedOperation* one) {
     return std::all_of(program.accesses.begin(), program.accesses.end(),
-                       [&](const Operation* other) { return one == other || holds(*one, *other); });
+                       [&](const PlacedOperation* other) { return one == other || holds(*one, *other); });
   });
 }
 
 bool reads_written_data_non_coherently(const Program& program) {
-  return !all_pairs(program, [](const Operation& load, const Operation& other) {
+  return !all_pairs(program, [](const PlacedOperation& load, const PlacedOperation& other) {
     return load.instruction->proxy != Proxy::non_coherent || !other.instruction->writes() || !load.overlaps(other);
   });
 }
@@ -38,7 +38,7 @@ bool reads_written_data_non_coherently(const Program& program) {
 // §8.7.2: even in a mixed-size race, of two overlapping atomics whose scopes include each other, one happens wholly
 // before the other. If that is all there is to a test, it can only interleave.
 bool is_only_overlapping_atomics(const Program& program) {
-  return all_pairs(program, [&](const Operation& one, const Operation& other) {
+  return all_pairs(program, [&](const PlacedOperation& one, const PlacedOperation& other) {
     return one.instruction->updates() && one.instruction->elements == 1 && one.overlaps(other) &&
            one.virtual_address == other.virtual_address && program.scopes_include_each_other(one, other);
   });
@@ -49,7 +49,7 @@ bool all_morally_strong(const Program& program) {
 }
 
 // §6.4.1
-bool is_misaligned(const Operation* access) {
+bool is_misaligned(const PlacedOperation* access) {
   const Instruction& instruction = *access->instruction;
   return instruction.address.offset % (instruction.split ? instruction.type.bytes : instruction.bytes()) != 0;
 }
@@ -105,7 +105,7 @@ class Checker {
   }
 
   void note_wide_strong_accesses() {
-    const auto is_weakened = [](const Operation* one) {
+    const auto is_weakened = [](const PlacedOperation* one) {
       return !one->strong && one->instruction->order != Order::weak;
     };
     if (std::none_of(program_.accesses.begin(), program_.accesses.end(), is_weakened)) return;
@@ -247,7 +247,7 @@ bool is_untyped(const Program& program) {
          std::all_of(test.locations.begin(), test.locations.end(),
                      [](const Location& location) { return location.type == Type{} && location.count == 1; }) &&
          std::all_of(program.accesses.begin(), program.accesses.end(),
-                     [](const Operation* access) { return access->instruction->type == Type{}; });
+                     [](const PlacedOperation* access) { return access->instruction->type == Type{}; });
 }
 
 std::string to_string(Liveness liveness) {

@@ -14,7 +14,7 @@ namespace dogcat::model {
 
 enum class Liveness : std::uint8_t { terminates, may_hang, unknown };
 
-using WrittenValues = std::map<const Operation*, std::set<Value>>;
+using WrittenValues = std::map<const PlacedOperation*, std::set<Value>>;
 
 // Two sites, the lower first.
 using Race = std::pair<int, int>;

@@ -5,6 +5,9 @@
 #include <optional>
 #include <vector>
 
+#include "litmus/ir/evaluator.hpp"
+#include "litmus/ir/live_registers.hpp"
+#include "litmus/ir/operation.hpp"
 #include "litmus/ir/outcome.hpp"
 
 namespace dogcat::model {
@@ -20,22 +23,15 @@ struct Cell {
 
 // A fence, or one access. A strong vector is one operation an element (§8.2.4). A weak one is a single operation,
 // which comes to the same, as it may tear anywhere.
-struct Operation {
-  const Instruction* instruction = nullptr;
+struct PlacedOperation : Operation {
   int thread = -1;
   int site = -1;
-  int element = 0;
-  bool strong = false;
-  Proxy proxy = Proxy::generic;
   int virtual_address = 0;
-  int offset = 0;
-  int bytes = 0;
   int first_cell = 0;
   int end_cell = 0;
 
-  [[nodiscard]] bool is_access() const { return bytes > 0; }
   [[nodiscard]] bool covers(int cell) const { return first_cell <= cell && cell < end_cell; }
-  [[nodiscard]] bool overlaps(const Operation& other) const {
+  [[nodiscard]] bool overlaps(const PlacedOperation& other) const {
     return first_cell < other.end_cell && other.first_cell < end_cell;
   }
 };
@@ -46,10 +42,16 @@ struct Site {
   int thread = 0;
   int target = -1;  // the site that a jump or branch leads to
   bool loop_head = false;
-  std::vector<Operation> operations;
-  std::vector<bool> live;            // the registers whose values here can still matter
+  int end = 0;  // the last site of its thread
+  std::vector<PlacedOperation> operations;
+  RegisterSet live;                  // the registers whose values here can still matter
   std::uint64_t later_accesses = 0;  // region_bit() of all that the thread may access from here on
   std::uint64_t later_writes = 0;    // likewise, what it may write
+
+  // Where the thread is once the instruction, at site `self`, has been executed.
+  [[nodiscard]] int after(Flow flow, int self) const {
+    return flow == Flow::next ? self + 1 : flow == Flow::jump ? target : end;
+  }
 };
 
 struct Region {
@@ -70,28 +72,25 @@ struct Program {
   [[nodiscard]] int threads() const { return static_cast<int>(test.threads.size()); }
   [[nodiscard]] Value initial_value(int location, int offset, int bytes) const;
   [[nodiscard]] Type register_type(int thread, int reg) const { return test.threads[thread].registers[reg].type; }
-  [[nodiscard]] int region_of(const Operation& operation) const { return cells[operation.first_cell].region; }
+  [[nodiscard]] int region_of(const PlacedOperation& operation) const { return cells[operation.first_cell].region; }
   // The operand's value, if it is the same in every execution.
   [[nodiscard]] std::optional<Value> fixed_value(int thread, const Operand& operand, Type type) const;
-  [[nodiscard]] std::vector<int> successors(int site) const;
 
   [[nodiscard]] bool reaches(Scope scope, int from, int to) const;
-  [[nodiscard]] bool scopes_include_each_other(const Operation& one, const Operation& other) const;
+  [[nodiscard]] bool scopes_include_each_other(const PlacedOperation& one, const PlacedOperation& other) const;
   // §8.7
-  [[nodiscard]] bool morally_strong(const Operation& one, const Operation& other) const;
+  [[nodiscard]] bool morally_strong(const PlacedOperation& one, const PlacedOperation& other) const;
 
   const Test& test;
   std::vector<Observable> observed;
   std::vector<Site> sites;
-  std::vector<int> entry;  // each thread's first site
+  std::vector<int> entry;       // each thread's first site
+  std::vector<FlowGraph> flow;  // for each thread, with its entry as node 0
   std::vector<Cell> cells;
   std::vector<Region> regions;
-  std::vector<const Operation*> accesses;
+  std::vector<const PlacedOperation*> accesses;
   bool has_loops = false;
 };
-
-// §8.5: whether `scope`, named by one thread, includes another.
-[[nodiscard]] bool reaches(Scope scope, const Placement& from, const Placement& to);
 
 // Regions share bits past 64, which costs only pruning.
 [[nodiscard]] inline std::uint64_t region_bit(int region) { return std::uint64_t{1} << (region % 64); }
@@ -99,15 +98,12 @@ struct Program {
 [[nodiscard]] std::uint64_t regions_of(const Program& program, const Site& site);
 
 // Whether two overlapping accesses cut memory into different scalars (§8.7.2).
-[[nodiscard]] bool differ_in_size(const Operation& one, const Operation& other);
-
-// The type of each of an instruction's `count` operands or results: an element's, or that of the whole vector.
-[[nodiscard]] Type value_type(const Instruction& instruction, std::size_t count);
+[[nodiscard]] bool differ_in_size(const PlacedOperation& one, const PlacedOperation& other);
 
 // Does the arithmetic of a test, and notes whether it met a case in which hardware may give other bits.
 class Calculator {
  public:
-  [[nodiscard]] Value compute(const Instruction& instruction, Value left, Value right, bool flush = false);
+  [[nodiscard]] Value compute(const Instruction& instruction, std::span<const Value> operands, int result);
   // What an atomic writes to one element; nothing for a compare-and-swap that fails (§8.4).
   [[nodiscard]] std::optional<Value> update(const Test& test, const Instruction& instruction, Value old, Value first,
                                             Value second);
@@ -115,6 +111,8 @@ class Calculator {
   [[nodiscard]] bool met_unusual_float() const { return met_unusual_float_; }
 
  private:
+  void note(const Instruction& instruction, Value left, Value right);
+
   bool met_unusual_float_ = false;
 };
 

@@ -25,6 +25,13 @@ enum class Relation : std::uint8_t { eq, ne, lt, le, gt, ge };
 
 [[nodiscard]] constexpr Value all_ones(int bytes) { return bytes >= 16 ? ~Value{0} : (Value{1} << (8 * bytes)) - 1; }
 
+[[nodiscard]] constexpr Value slice_of(Value value, int offset, int bytes) {
+  return (value >> (8 * offset)) & all_ones(bytes);
+}
+[[nodiscard]] constexpr std::uint8_t byte_of(Value value, int index) {
+  return static_cast<std::uint8_t>(value >> (8 * index));
+}
+
 // The constants `dog` and `cat`: byte i is 0xD0 + i and 0xC0 + i, so every byte names its writer and its place.
 [[nodiscard]] Value dog_value(int bytes);
 [[nodiscard]] Value cat_value(int bytes);

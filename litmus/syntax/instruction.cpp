@@ -20,8 +20,17 @@ std::string_view form_of(const Instruction& instruction) {
     case Opcode::compute: return "arithmetic looks like 'add r0, r1, 1'";
     case Opcode::jump: return "a jump looks like 'goto LC00'";
     case Opcode::branch: return "a branch looks like 'beq r0, 0, LC00', or 'setp.eq.u32 p, r0, 0' and '@p bra LC00'";
-    default: return "a barrier looks like 'bar.cta.sync 0'";
+    case Opcode::barrier_sync:
+    case Opcode::barrier_arrive: return "a barrier looks like 'bar.cta.sync 0'";
+    case Opcode::collective: return "a warp's instruction looks like 'shfl.sync.idx.b32 r0, r1, 0, 31, -1'";
+    case Opcode::fence:
+    case Opcode::proxy_fence:
+    case Opcode::label:
+    case Opcode::pause:
+    case Opcode::exit:
+    case Opcode::trap: break;
   }
+  return "docs/format.md lists the instructions";
 }
 
 class OperandReader {

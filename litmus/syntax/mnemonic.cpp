@@ -1,47 +1,14 @@
 #include "litmus/syntax/mnemonic.hpp"
 
 #include <algorithm>
-#include <map>
 
+#include "litmus/ir/instruction_table.hpp"
 #include "litmus/support/text.hpp"
 #include "litmus/syntax/constants.hpp"
 #include "litmus/syntax/keywords.hpp"
 
 namespace dogcat::syntax {
 namespace {
-
-struct Base {
-  Opcode opcode;
-  Proxy proxy = Proxy::generic;
-};
-
-const std::map<std::string, Base>& bases() {
-  static const std::map<std::string, Base> table = [] {
-    using enum Opcode;
-    std::map<std::string, Base> all{{"ld", {load}},
-                                    {"suld", {load, Proxy::surface}},
-                                    {"tld", {load, Proxy::texture}},
-                                    {"st", {store}},
-                                    {"sust", {store, Proxy::surface}},
-                                    {"cold", {load, Proxy::constant}},
-                                    {"atom", {atomic}},
-                                    {"suatom", {atomic, Proxy::surface}},
-                                    {"red", {reduction}},
-                                    {"fence", {fence}},
-                                    {"membar", {fence}},
-                                    {"sured", {reduction, Proxy::surface}},
-                                    {"mov", {move}},
-                                    {"goto", {jump}},
-                                    {"bra", {jump}},
-                                    {"setp", {branch}},
-                                    {"bar", {barrier_sync}},
-                                    {"barrier", {barrier_sync}}};
-    for (const char* name : {"add", "sub", "mul", "div", "and", "or", "xor", "min", "max"}) all[name] = {compute};
-    for (const std::string_view relation : relations.words) all["b" + std::string{relation}] = {branch};
-    return all;
-  }();
-  return table;
-}
 
 template <typename Table>
 auto in(const Table& table) {
@@ -68,11 +35,13 @@ class MnemonicReader {
   }
 
   Mnemonic read() {
-    const auto base = bases().find(base_);
-    if (base == bases().end()) unknown_instruction();
+    const InstructionForm* form = find_form(base_);
+    if (form == nullptr) unknown_instruction();
     draft_.offset = name_.offset;
-    instruction_.opcode = base->second.opcode;
-    instruction_.proxy = base->second.proxy;
+    instruction_.opcode = form->opcode;
+    instruction_.proxy = form->proxy;
+    instruction_.arithmetic = form->arithmetic;
+    instruction_.relation = form->relation;
     result_.bare_load = base_ == "ld" && qualifiers_.empty();
     if (instruction_.updates()) {
       read_atomic();
@@ -100,7 +69,7 @@ class MnemonicReader {
            "write 'fence.sc.gpu', 'bar.sync 0' or 'atom.add r0, x, 1'; '@spelling cuda;' compiles them as C++");
     }
     std::vector<std::string> known{"exists", "forall", "locations", "filter"};
-    for (const auto& [name, base] : bases()) known.push_back(name);
+    for (const InstructionForm& form : instruction_table()) known.emplace_back(form.name);
     const std::string near = suggest(base_, known);
     fail("unknown instruction " + name_.quoted(), near.empty() ? "docs/format.md lists the instructions" : near);
   }
@@ -272,12 +241,10 @@ class MnemonicReader {
     }
     draft_.type = take(type_named);
     if (instruction_.opcode == Opcode::compute) {
-      instruction_.arithmetic = *arithmetics.find(base_);
       take_one_of({"lo", "rn"});
     } else if (instruction_.opcode == Opcode::branch) {
       result_.sets_predicate = base_ == "setp";
-      const std::optional<Relation> relation =
-          result_.sets_predicate ? take(in(relations)) : relations.find(base_.substr(1));
+      const std::optional<Relation> relation = result_.sets_predicate ? take(in(relations)) : instruction_.relation;
       if (!relation) fail("'setp' names no comparison", "add .eq, .ne, .lt, .le, .gt or .ge");
       // A branch compares floats by their bits, and cannot stand for PTX's comparison or its negation.
       if (result_.sets_predicate && (!draft_.type || draft_.type->kind == TypeKind::floating)) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "litmus/ir/instruction_table.hpp"
 #include "litmus/ir/outcome.hpp"
 #include "litmus/support/text.hpp"
 #include "litmus/syntax/draft.hpp"
@@ -54,6 +55,10 @@ class InstructionPrinter {
       case Opcode::label: return in.label + ":";
       case Opcode::jump: return "goto " + in.label;
       case Opcode::branch: return line("b" + syntax::relations[in.relation] + type(), {data(), in.label});
+      case Opcode::collective: return line("bar.warp.sync", {data()});
+      case Opcode::pause: return line("nanosleep.u32", {data()});
+      case Opcode::exit: return "exit";
+      case Opcode::trap: return "trap";
       case Opcode::barrier_sync:
       case Opcode::barrier_arrive: break;
     }
@@ -83,18 +88,10 @@ class InstructionPrinter {
     return !typed_ && plain ? "ld" : "mov" + type();
   }
 
-  [[nodiscard]] std::string base() const {
-    const Instruction& in = instruction_;
-    if (in.proxy == Proxy::texture) return "tld";
-    if (in.proxy == Proxy::constant) return "cold";
-    const std::string prefix = in.proxy == Proxy::surface ? "su" : "";
-    if (in.updates()) return prefix + (in.opcode == Opcode::atomic ? "atom" : "red");
-    return prefix + (in.reads() ? "ld" : "st");
-  }
-
   [[nodiscard]] std::string access() const {
     const Instruction& in = instruction_;
-    std::string text = in.proxy == Proxy::non_coherent ? "ld.global.nc" : base() + "." + to_string(in.order);
+    std::string text =
+        in.proxy == Proxy::non_coherent ? "ld.global.nc" : std::string{access_name(in)} + "." + to_string(in.order);
     if (in.order == Order::mmio) text += ".relaxed.sys";
     if (in.order >= Order::relaxed) text += "." + to_string(in.scope);
     if (in.updates()) text += "." + to_string(in.arithmetic);

@@ -64,7 +64,7 @@ std::optional<std::pair<int, int>> fence_sc(const Execution& execution, const Ca
   EventSet earlier;
   std::optional<std::pair<int, int>> nearest;
   for (const int fence : execution.fences) {
-    if (execution.instruction(fence).order != Order::sc) continue;
+    if (execution.operation(fence).order != Order::sc) continue;
     for (const int other : earlier& execution.events[fence].morally_strong) {
       if (causality.base().relates(fence, other)) continue;
       if (!nearest || fence - other < nearest->second - nearest->first) nearest = {other, fence};

@@ -1,16 +1,6 @@
 #include "analysis/model/axioms/causality.hpp"
 
 namespace dogcat::model {
-namespace {
-
-// `fence.sc` is a memory fence like any other (§8.4), so it releases and acquires too.
-bool releases(Order order) { return order == Order::release || order == Order::acq_rel || order == Order::sc; }
-bool acquires(Order order) { return order == Order::acquire || order == Order::acq_rel || order == Order::sc; }
-
-// A reduction is no read (§8.4, §8.11.1).
-bool is_read(const Instruction& instruction) { return instruction.reads() && instruction.opcode != Opcode::reduction; }
-
-}  // namespace
 
 EventSet release_heads(const Execution& execution, int write) {
   EventSet heads;
@@ -18,7 +8,7 @@ EventSet release_heads(const Execution& execution, int write) {
   const Event& last = execution.events[write];
   const EventSet same_location = last.overlapping & last.morally_strong & execution.writes;
   for (const int event : (last.program_order & (execution.fences | same_location)) | EventSet::of(write)) {
-    if (execution.operation(event).strong && releases(execution.instruction(event).order)) heads.add(event);
+    if (execution.operation(event).releases()) heads.add(event);
   }
   return heads;
 }
@@ -26,11 +16,9 @@ EventSet release_heads(const Execution& execution, int write) {
 EventSet acquire_tails(const Execution& execution, int read) {
   EventSet tails;
   const Event& first = execution.events[read];
-  if (!first.operation->strong || !is_read(first.instruction())) return tails;
+  if (!first.operation->can_start_acquire()) return tails;
   for (const int event : execution.fences | (first.overlapping & first.morally_strong) | EventSet::of(read)) {
-    const Instruction& instruction = execution.instruction(event);
-    if ((event == read || execution.events[event].program_order.has(read)) && execution.operation(event).strong &&
-        acquires(instruction.order) && (instruction.opcode == Opcode::fence || is_read(instruction))) {
+    if ((event == read || execution.events[event].program_order.has(read)) && execution.operation(event).acquires()) {
       tails.add(event);
     }
   }
@@ -90,12 +78,12 @@ void Causality::derive_order() {
 
 // The fences that bridge the access's proxy to the generic one; a generic access is its own bridge.
 EventSet Causality::proxy_fences_for(int access) const {
-  const Operation& operation = execution_->operation(access);
+  const PlacedOperation& operation = execution_->operation(access);
   if (operation.proxy == Proxy::generic) return EventSet::of(access);
   EventSet fences;
   for (const int fence : execution_->fences) {
-    const Instruction& instruction = execution_->instruction(fence);
-    if (instruction.opcode == Opcode::proxy_fence && instruction.proxy == operation.proxy &&
+    const Operation& bridge = execution_->operation(fence);
+    if (bridge.kind == OperationKind::proxy_fence && bridge.proxy == operation.proxy &&
         execution_->program->reaches(Scope::cta, operation.thread, execution_->operation(fence).thread)) {
       fences.add(fence);
     }
@@ -104,8 +92,8 @@ EventSet Causality::proxy_fences_for(int access) const {
 }
 
 bool Causality::proxy_preserves(int from, int to) const {
-  const Operation& first = execution_->operation(from);
-  const Operation& second = execution_->operation(to);
+  const PlacedOperation& first = execution_->operation(from);
+  const PlacedOperation& second = execution_->operation(to);
   const bool same_address = first.virtual_address == second.virtual_address;
   if (same_address && first.proxy == second.proxy &&
       (first.proxy == Proxy::generic || execution_->program->reaches(Scope::cta, first.thread, second.thread))) {
@@ -120,7 +108,7 @@ bool Causality::proxy_preserves(int from, int to) const {
   if (!same_address) {
     EventSet crossed;
     for (const int fence : execution_->fences) {
-      if (execution_->instruction(fence).proxy == Proxy::alias && (base_.before(fence) & reached).any()) {
+      if (execution_->operation(fence).proxy == Proxy::alias && (base_.before(fence) & reached).any()) {
         crossed.add(fence);
       }
     }

@@ -14,7 +14,7 @@ inline constexpr int initial_write = 0;
 
 // An atomic is one event that both reads and writes.
 struct Event {
-  const Operation* operation = nullptr;
+  const PlacedOperation* operation = nullptr;
   Value written = 0;
   EventSet program_order;  // the earlier events of its thread
   EventSet preceding;      // those, and what barriers put before it
@@ -40,7 +40,7 @@ struct Execution {
   EventSet fences;  // memory fences and proxy fences
 
   [[nodiscard]] int size() const { return static_cast<int>(events.size()); }
-  [[nodiscard]] const Operation& operation(int event) const { return *events[event].operation; }
+  [[nodiscard]] const PlacedOperation& operation(int event) const { return *events[event].operation; }
   [[nodiscard]] const Instruction& instruction(int event) const { return events[event].instruction(); }
   [[nodiscard]] bool morally_strong(int one, int other) const { return events[one].morally_strong.has(other); }
 
@@ -55,7 +55,7 @@ struct Execution {
   [[nodiscard]] Value value_of(int write, int cell) const {
     const Cell& place = program->cells[cell];
     if (write == initial_write) return program->initial_value(place.location, place.offset, place.bytes);
-    return slice_of(events[write].written, place.offset - operation(write).offset, place.bytes);
+    return slice_of(events[write].written, place.offset - operation(write).address.offset, place.bytes);
   }
 
   [[nodiscard]] Mix mix_of(EventSet sources, int cell) const {

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "litmus/ir/evaluator.hpp"
+
 namespace dogcat::model {
 namespace {
 
@@ -12,9 +14,11 @@ Fork need_exact(int value, Value compared = 0) {
   return {.kind = Fork::Kind::exact_value, .value = value, .compared = compared};
 }
 
-// Executes the instructions of one thread.
+// Runs one thread: the evaluator's machine, whose words are numbers in the dataflow.
 class Runner {
  public:
+  using Word = int;
+
   Runner(Candidate& candidate, int thread, int loop_bound, std::optional<Fork>& fork)
       : candidate_{candidate},
         program_{*candidate.execution.program},
@@ -31,6 +35,59 @@ class Runner {
     return moved;
   }
 
+  int read(const Operand& source, Type as) {
+    if (!source.is_register()) return values_.constant(source.constant & all_ones(as.bytes));
+    const Type held = program_.register_type(thread_, source.reg);
+    return values_.slice(reg(source.reg), held.bytes, 0, held, as);
+  }
+
+  void write(int result, int value, Type from) {
+    reg(result) = values_.slice(value, from.bytes, 0, from, program_.register_type(thread_, result));
+  }
+
+  int slice(int value, int width, int offset, Type part) { return values_.slice(value, width, offset, part, part); }
+  int join(int low, int high, int offset) { return values_.join(low, high, offset); }
+  int compute(const Instruction& instruction, std::span<const int> operands, int result) {
+    return values_.compute(instruction, operands, result);
+  }
+
+  std::optional<bool> decide(Relation relation, Type type, const Operand& one, const Operand& another) {
+    const std::optional<Value> left = exact_operand(one, type);
+    const std::optional<Value> right = exact_operand(another, type);
+    if (left && right) return compare(relation, type, *left, *right);
+    if (!fork_ || (!left && !right)) return std::nullopt;
+
+    // A test for equality splits a class of torn values in two, without listing it.
+    const Value other = left ? *left : *right;
+    fork_->compared = other;
+    const int width = program_.register_type(thread_, (left ? another : one).reg).bytes;
+    if (width != type.bytes || (relation != Relation::eq && relation != Relation::ne)) return std::nullopt;
+    fork_->kind = Fork::Kind::equals;
+    if (values_.mix(fork_->value).has(other)) return std::nullopt;
+    fork_.reset();
+    return relation == Relation::ne;
+  }
+
+  std::optional<int> perform(const PlacedOperation& operation, int first, int second) {
+    const int event = add_event(operation);
+    const int old = operation.reads() ? open_read(event, operation) : -1;
+    if (!operation.writes()) return old;
+    candidate_.open_writes.push_back({event, old, first, second});
+    const Region& region = program_.regions[program_.region_of(operation)];
+    if (!region.unread || !region.ordered_writes) candidate_.effects.add(event);
+    return old;
+  }
+
+  bool meet(const Instruction& barrier) {
+    if (state_.meeting < 0 && !arrive()) return false;
+    if (barrier.opcode == Opcode::barrier_sync) {
+      if (!candidate_.meetings[state_.meeting].is_open()) return false;
+      state_.preceding |= candidate_.before_meeting[state_.meeting];
+    }
+    state_.meeting = -1;
+    return true;
+  }
+
  private:
   [[nodiscard]] const Site& site() const { return program_.sites[state_.site]; }
   [[nodiscard]] const Instruction& instruction() const { return *site().instruction; }
@@ -40,21 +97,15 @@ class Runner {
   bool step() {
     if (site().instruction == nullptr) return stop(Progress::finished);
     if (candidate_.execution.size() + std::ssize(site().operations) > max_events) return stop(Progress::cut);
-    switch (instruction().opcode) {
-      case Opcode::branch: return branch();
-      case Opcode::jump: state_.site = site().target; return true;
-      case Opcode::barrier_sync:
-      case Opcode::barrier_arrive: return barrier();
-      case Opcode::label:
-        if (site().loop_head) visit_loop_head();
-        break;
-      case Opcode::move: assign(instruction().results[0], operand(0), instruction().type); break;
-      case Opcode::compute:
-        assign(instruction().results[0], values_.compute(instruction(), operand(0), operand(1)), instruction().type);
-        break;
-      default: perform();
-    }
-    if (state_.progress == Progress::running) ++state_.site;
+    if (site().loop_head) visit_loop_head();
+    if (state_.progress != Progress::running) return true;
+    const EventSet earlier = candidate_.execution.all;
+    const Flow flow = execute(*this, instruction(), site().operations);
+    // Only now, since the events of one instruction are in no order among themselves.
+    state_.events |= candidate_.execution.all - earlier;
+    state_.preceding |= candidate_.execution.all - earlier;
+    if (flow == Flow::wait) return false;
+    state_.site = site().after(flow, state_.site);
     return true;
   }
 
@@ -63,22 +114,8 @@ class Runner {
     return true;
   }
 
-  int operand(int index) { return operand(index, instruction().type); }
-
-  int operand(int index, Type type) {
-    const Operand& source = instruction().operands[index];
-    if (!source.is_register()) return values_.constant(source.constant & all_ones(type.bytes));
-    const Type held = program_.register_type(thread_, source.reg);
-    return values_.slice(reg(source.reg), held.bytes, 0, held, type);
-  }
-
-  void assign(int result, int value, Type type) {
-    reg(result) = values_.slice(value, type.bytes, 0, type, program_.register_type(thread_, result));
-  }
-
   // The operand's value if it is exact. A torn one asks for a fork.
-  std::optional<Value> exact_operand(int index, Type type) {
-    const Operand& source = instruction().operands[index];
+  std::optional<Value> exact_operand(const Operand& source, Type type) {
     if (!source.is_register()) return source.constant & all_ones(type.bytes);
     const int value = reg(source.reg);
     if (values_.is_torn(value)) fork_ = need_exact(value);
@@ -86,45 +123,10 @@ class Runner {
     return convert(values_.exact(value), program_.register_type(thread_, source.reg), type);
   }
 
-  bool branch() {
-    const Instruction& branch = instruction();
-    const std::optional<Value> left = exact_operand(0, branch.type);
-    const std::optional<Value> right = exact_operand(1, branch.type);
-    if (left && right) return take_branch(compare(branch.relation, branch.type, *left, *right));
-    if (!fork_ || (!left && !right)) return false;
-
-    // A test for equality splits a class of torn values in two, without listing it.
-    const Value other = left ? *left : *right;
-    fork_->compared = other;
-    const int width = program_.register_type(thread_, branch.operands[left ? 1 : 0].reg).bytes;
-    if (width != branch.type.bytes || (branch.relation != Relation::eq && branch.relation != Relation::ne))
-      return false;
-    fork_->kind = Fork::Kind::equals;
-    if (values_.mix(fork_->value).has(other)) return false;
-    fork_.reset();
-    return take_branch(branch.relation == Relation::ne);
-  }
-
-  bool take_branch(bool taken) {
-    state_.site = taken ? site().target : state_.site + 1;
-    return true;
-  }
-
-  bool barrier() {
-    if (state_.meeting < 0 && !arrive()) return false;
-    if (instruction().opcode == Opcode::barrier_sync) {
-      if (!candidate_.meetings[state_.meeting].is_open()) return false;
-      state_.preceding |= candidate_.before_meeting[state_.meeting];
-    }
-    state_.meeting = -1;
-    ++state_.site;
-    return true;
-  }
-
   bool arrive() {
     BarrierOperands operands;
     for (int index = 0; index < std::ssize(instruction().operands); ++index) {
-      const std::optional<Value> value = exact_operand(index, Type{});
+      const std::optional<Value> value = exact_operand(instruction().operands[index], Type{});
       if (!value) return false;
       (index == 0 ? operands.id : operands.quorum) = static_cast<std::uint32_t>(*value);
     }
@@ -188,10 +190,10 @@ class Runner {
     if (rounds - (idle ? 1 : 0) >= loop_bound_ || visits >= most_loop_visits) stop(Progress::cut);
     const auto first = candidate_.registers.begin() + state_.first_register;
     state_.visits = std::make_shared<const LoopVisit>(LoopVisit{
-        state_.site, {first, first + std::ssize(site().live)}, state_.events, state_.barriers, idle, state_.visits});
+        state_.site, {first, first + site().live.size()}, state_.events, state_.barriers, idle, state_.visits});
   }
 
-  int add_event(const Operation& operation) {
+  int add_event(const PlacedOperation& operation) {
     Execution& execution = candidate_.execution;
     const int added = execution.size();
     Event event{.operation = &operation, .program_order = state_.events, .preceding = state_.preceding};
@@ -212,65 +214,14 @@ class Runner {
     return added;
   }
 
-  int open_read(int event, const Operation& operation) {
+  int open_read(int event, const PlacedOperation& operation) {
     int value = -1;
     for (int cell = operation.first_cell; cell < operation.end_cell; ++cell) {
       const int part = values_.unknown();
       candidate_.open_reads.push_back({event, cell, part});
-      value = value < 0 ? part : values_.join(value, part, program_.cells[cell].offset - operation.offset);
+      value = value < 0 ? part : values_.join(value, part, program_.cells[cell].offset - operation.address.offset);
     }
     return value;
-  }
-
-  int written_by(const Operation& operation) {
-    const Instruction& write = instruction();
-    const int size = write.type.bytes;
-    if (write.elements == 1) return operand(0);
-    if (write.operands.size() == 1) {
-      const Type part{TypeKind::bits, operation.bytes};
-      return values_.slice(operand(0, value_type(write, 1)), write.bytes(), operation.element * size, part, part);
-    }
-    int value = operand(operation.element);
-    for (int next = 1; next * size < operation.bytes; ++next) value = values_.join(value, operand(next), next * size);
-    return value;
-  }
-
-  void assign_results(const std::vector<int>& parts) {
-    const Instruction& read = instruction();
-    const int size = read.type.bytes;
-    if (read.results.size() == 1) {
-      int value = parts.front();
-      for (int next = 1; next < std::ssize(parts); ++next) value = values_.join(value, parts[next], next * size);
-      assign(read.results.front(), value, value_type(read, 1));
-      return;
-    }
-    for (int element = 0; element < std::ssize(read.results); ++element) {
-      const int value = parts.size() > 1
-                            ? parts[element]
-                            : values_.slice(parts.front(), read.bytes(), element * size, read.type, read.type);
-      assign(read.results[element], value, read.type);
-    }
-  }
-
-  // The events of one instruction are in no order among themselves.
-  void perform() {
-    const Instruction& access = instruction();
-    EventSet added;
-    std::vector<int> parts;
-    for (const Operation& operation : site().operations) {
-      const int event = add_event(operation);
-      added.add(event);
-      if (access.reads()) parts.push_back(open_read(event, operation));
-      if (!access.writes()) continue;
-      const int first = written_by(operation);
-      const int second = access.updates() && access.arithmetic == Arithmetic::cas ? operand(1) : first;
-      candidate_.open_writes.push_back({event, access.updates() ? parts.back() : -1, first, second});
-      const Region& region = program_.regions[program_.region_of(operation)];
-      if (!region.unread || !region.ordered_writes) candidate_.effects.add(event);
-    }
-    if (!access.results.empty()) assign_results(parts);
-    state_.events |= added;
-    state_.preceding |= added;
   }
 
   Candidate& candidate_;

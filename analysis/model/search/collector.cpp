@@ -13,7 +13,7 @@ constexpr double most_expanded_outcomes = 256;
 // What keeping an outcome costs, so that the budget bounds memory too.
 constexpr int steps_to_keep_a_value = 16;
 
-Race race_of(const Operation& one, const Operation& other) { return std::minmax(one.site, other.site); }
+Race race_of(const PlacedOperation& one, const PlacedOperation& other) { return std::minmax(one.site, other.site); }
 
 bool is_cut(const Candidate& candidate) {
   return std::any_of(candidate.threads.begin(), candidate.threads.end(),
@@ -139,7 +139,7 @@ void Collector::find_in_pattern(Pattern pattern, Additions& additions) {
 void Collector::find_races(const Execution& execution, const Causality& causality, Additions& additions) const {
   for (const int event : execution.all - execution.fences) {
     for (const int other : racing_with(execution, causality, event)) {
-      const Operation& one = execution.operation(event);
+      const PlacedOperation& one = execution.operation(event);
       const bool wanted = depth_ == Depth::everything || differ_in_size(one, execution.operation(other));
       if (wanted && !findings_.races.contains(race_of(one, execution.operation(other)))) {
         additions.races.emplace_back(other, event);
@@ -179,7 +179,7 @@ void Collector::record(const Candidate& candidate, Additions additions) {
 }
 
 // §8.7.2: the axioms do not apply to a program with a mixed-size race.
-void Collector::record_race(const Operation& one, const Operation& other) {
+void Collector::record_race(const PlacedOperation& one, const PlacedOperation& other) {
   findings_.races.insert(race_of(one, other));
   if (!findings_.silence.empty() || !differ_in_size(one, other)) return;
   findings_.silence = fmt::format("accesses of P{} and P{} race and overlap only in part (a mixed-size race, §8.7.2)",

@@ -36,7 +36,7 @@ class Collector {
   void find_races(const Execution& execution, const Causality& causality, Additions& additions) const;
   [[nodiscard]] bool hangs(const Candidate& candidate, const Causality& causality);
   void record(const Candidate& candidate, Additions additions);
-  void record_race(const Operation& one, const Operation& other);
+  void record_race(const PlacedOperation& one, const PlacedOperation& other);
 
   Depth depth_;
   bool untyped_;

@@ -16,15 +16,20 @@ int Dataflow::unknown() { return add({}); }
 int Dataflow::slice(int value, int width, int offset, Type from, Type to) {
   if (width == from.bytes && width == to.bytes) return value;
   if (is_exact(value)) return constant(convert(slice_of(exact(value), offset, from.bytes), from, to));
-  return add({.kind = Kind::slice, .left = value, .right = value, .offset = offset, .from = from, .to = to});
+  return add({.kind = Kind::slice, .inputs = {value}, .input_count = 1, .offset = offset, .from = from, .to = to});
 }
 
 int Dataflow::join(int low, int high, int offset) {
-  return add({.kind = Kind::join, .left = low, .right = high, .offset = offset});
+  return add({.kind = Kind::join, .inputs = {low, high}, .input_count = 2, .offset = offset});
 }
 
-int Dataflow::compute(const Instruction& instruction, int left, int right) {
-  return add({.instruction = &instruction, .kind = Kind::compute, .left = left, .right = right});
+int Dataflow::compute(const Instruction& instruction, std::span<const int> operands, int result) {
+  Node node{.instruction = &instruction,
+            .kind = Kind::compute,
+            .input_count = static_cast<int>(operands.size()),
+            .offset = result};
+  std::ranges::copy(operands, node.inputs.begin());
+  return add(std::move(node));
 }
 
 void Dataflow::set(int value, Value exact) {
@@ -40,22 +45,27 @@ void Dataflow::set(int value, const Mix& mix) {
 
 void Dataflow::rearrange(int value) {
   const Node& node = nodes_[value];
-  const Mix left = mix(node.left);
+  const Mix left = mix(node.inputs[0]);
   set(value, node.kind == Kind::slice ? left.slice(node.offset, node.from, node.to)
-                                      : left.joined(mix(node.right), node.offset));
+                                      : left.joined(mix(node.inputs[1]), node.offset));
 }
 
 int Dataflow::evaluate(Calculator& calculator) {
   for (int value = 0; value < size(); ++value) {
     const Node& node = nodes_[value];
-    if (node.known || node.kind == Kind::given || !is_known(node.left) || !is_known(node.right)) continue;
+    if (node.known || node.kind == Kind::given) continue;
+    const std::span<const int> inputs = std::span{node.inputs}.first(node.input_count);
+    if (!std::ranges::all_of(inputs, [&](int input) { return is_known(input); })) continue;
     if (node.kind != Kind::compute) {
       rearrange(value);
       continue;
     }
-    if (is_torn(node.left)) return node.left;
-    if (is_torn(node.right)) return node.right;
-    set(value, calculator.compute(*node.instruction, exact(node.left), exact(node.right)));
+    std::array<Value, most_operands> operands{};
+    for (int index = 0; index < node.input_count; ++index) {
+      if (is_torn(inputs[index])) return inputs[index];
+      operands[index] = exact(inputs[index]);
+    }
+    set(value, calculator.compute(*node.instruction, std::span{operands}.first(inputs.size()), node.offset));
   }
   return -1;
 }

@@ -7,6 +7,7 @@
 
 #include "analysis/model/program.hpp"
 #include "analysis/model/tearing/mix.hpp"
+#include "litmus/ir/calculation.hpp"
 
 namespace dogcat::model {
 
@@ -18,7 +19,7 @@ class Dataflow {
   // The `from.bytes` bytes at `offset` in a value of `width` bytes, converted to `to`.
   [[nodiscard]] int slice(int value, int width, int offset, Type from, Type to);
   [[nodiscard]] int join(int low, int high, int offset);
-  [[nodiscard]] int compute(const Instruction& instruction, int left, int right);
+  [[nodiscard]] int compute(const Instruction& instruction, std::span<const int> operands, int result);
 
   void set(int value, Value exact);
   void set(int value, const Mix& mix);
@@ -41,9 +42,9 @@ class Dataflow {
     const Instruction* instruction = nullptr;
     Kind kind = Kind::given;
     bool known = false;
-    int left = 0;
-    int right = 0;
-    int offset = 0;
+    std::array<int, most_operands> inputs{};
+    int input_count = 0;
+    int offset = 0;  // for `compute`, which result
     Type from;
     Type to;
   };

@@ -28,6 +28,58 @@ bool is_local(const Site& site) {
 
 }  // namespace
 
+// The evaluator's machine, for one thread in one state.
+class Machine::Stepper : public ConcreteMachine<Stepper> {
+ public:
+  Stepper(Machine& machine, MachineState& state, int thread)
+      : machine_{machine}, program_{machine.program_}, state_{state}, thread_{thread} {}
+
+  // Returns the next site.
+  int step(int index) {
+    const Site& site = program_.sites[index];
+    return site.after(execute(*this, *site.instruction, site.operations), index);
+  }
+
+  [[nodiscard]] Value read(const Operand& source, Type as) const {
+    if (!source.is_register()) return source.constant & all_ones(as.bytes);
+    const Type held = program_.register_type(thread_, source.reg);
+    return convert(load(state_, machine_.register_at_[thread_][source.reg], held.bytes), held, as);
+  }
+
+  void write(int reg, Value value, Type from) {
+    const Type held = program_.register_type(thread_, reg);
+    store(state_, machine_.register_at_[thread_][reg], held.bytes, convert(value, from, held));
+  }
+
+  Value compute(const Instruction& instruction, std::span<const Value> operands, int result) {
+    return machine_.calculator_.compute(instruction, operands, result);
+  }
+
+  std::optional<Value> perform(const PlacedOperation& operation, Value first, Value second) {
+    if (!operation.is_access()) return 0;
+    const int at = machine_.cell_at_[operation.first_cell];
+    const Value old = load(state_, at, operation.bytes);
+    if (!operation.writes()) return old;
+    const std::optional<Value> value =
+        operation.updates() ? machine_.calculator_.update(program_.test, *operation.instruction, old, first, second)
+                            : first;
+    if (value && !program_.regions[program_.region_of(operation)].unread) {
+      store(state_, at, operation.bytes, *value);
+      machine_.written_[&operation].insert(*value);
+    }
+    return old;
+  }
+
+  // A barrier may lead to several states, so step_at_barrier() takes it.
+  static bool meet(const Instruction& /*barrier*/) { return false; }
+
+ private:
+  Machine& machine_;
+  const Program& program_;
+  MachineState& state_;
+  int thread_;
+};
+
 Machine::Machine(const Program& program, Calculator& calculator, WrittenValues& written)
     : program_{program}, calculator_{calculator}, written_{written} {
   int at = site_bytes * program.threads();
@@ -63,72 +115,15 @@ bool Machine::has_finished(const MachineState& state, int thread) const {
   return program_.sites[site_of(state, thread)].instruction == nullptr;
 }
 
-Value Machine::operand(const MachineState& state, const Site& site, int index, Type type) const {
-  const Operand& source = site.instruction->operands[index];
-  if (!source.is_register()) return source.constant & all_ones(type.bytes);
-  const Type held = program_.register_type(site.thread, source.reg);
-  return convert(load(state, register_at_[site.thread][source.reg], held.bytes), held, type);
-}
-
-void Machine::assign(MachineState& state, const Site& site, int index, Value value, Type type) const {
-  const int reg = site.instruction->results[index];
-  const Type held = program_.register_type(site.thread, reg);
-  store(state, register_at_[site.thread][reg], held.bytes, convert(value, type, held));
-}
-
-Value Machine::written_by(const MachineState& state, const Site& site) const {
-  const Instruction& write = *site.instruction;
-  const int count = write.elements == 1 ? 1 : static_cast<int>(write.operands.size());
-  const Type type = value_type(write, count);
-  Value value = 0;
-  for (int index = 0; index < count; ++index) value |= operand(state, site, index, type) << (8 * index * type.bytes);
-  return value;
-}
-
-void Machine::access_memory(MachineState& state, const Site& site) {
-  const Instruction& access = *site.instruction;
-  const Value old = load(state, cell_at_[site.operations.front().first_cell], access.bytes());
-  if (access.writes()) {
-    const Value first = written_by(state, site);
-    const bool is_cas = access.updates() && access.arithmetic == Arithmetic::cas;
-    const Value second = is_cas ? operand(state, site, 1, access.type) : 0;
-    for (const Operation& part : site.operations) {
-      const int offset = part.offset - access.address.offset;
-      std::optional<Value> value = slice_of(first, offset, part.bytes);
-      if (access.updates()) {
-        value = calculator_.update(program_.test, access, slice_of(old, offset, part.bytes), *value, second);
-      }
-      if (!value || program_.regions[program_.region_of(part)].unread) continue;
-      store(state, cell_at_[part.first_cell], part.bytes, *value);
-      written_[&part].insert(*value);
-    }
-  }
-  const Type type = value_type(access, access.results.size());
-  for (int index = 0; index < std::ssize(access.results); ++index) {
-    assign(state, site, index, slice_of(old, index * type.bytes, type.bytes), type);
-  }
-}
-
 // Runs what no other thread can tell from a pause, then clears dead registers so that like states are equal.
 void Machine::go_on(MachineState& state, int thread, int site) {
+  Stepper stepper{*this, state, thread};
   for (int count = 0; count < most_local_instructions && is_local(program_.sites[site]); ++count) {
-    const Site& here = program_.sites[site++];
-    const Instruction& instruction = *here.instruction;
-    const Type type = instruction.type;
-    const auto value = [&](int index) { return operand(state, here, index, type); };
-    switch (instruction.opcode) {
-      case Opcode::move: assign(state, here, 0, value(0), type); break;
-      case Opcode::compute: assign(state, here, 0, calculator_.compute(instruction, value(0), value(1)), type); break;
-      case Opcode::jump: site = here.target; break;
-      case Opcode::branch:
-        if (compare(instruction.relation, type, value(0), value(1))) site = here.target;
-        break;
-      default: break;
-    }
+    site = stepper.step(site);
   }
   store(state, site_bytes * thread, site_bytes, site);
-  const std::vector<bool>& live = program_.sites[site].live;
-  for (int reg = 0; reg < std::ssize(live); ++reg) {
+  const RegisterSet& live = program_.sites[site].live;
+  for (int reg = 0; reg < live.size(); ++reg) {
     if (!live[reg]) store(state, register_at_[thread][reg], program_.register_type(thread, reg).bytes, 0);
   }
 }
@@ -139,8 +134,7 @@ bool Machine::step(const MachineState& state, int thread, std::vector<MachineSta
   if (site.instruction == nullptr) return false;
   if (site.instruction->is_barrier()) return step_at_barrier(state, thread, next);
   MachineState& after = next.emplace_back(state);
-  if (!is_local(site)) access_memory(after, site);
-  go_on(after, thread, is_local(site) ? index : index + 1);
+  go_on(after, thread, is_local(site) ? index : Stepper{*this, after, thread}.step(index));
   return true;
 }
 
@@ -159,8 +153,10 @@ bool Machine::step_at_barrier(const MachineState& state, int thread, std::vector
   }
 
   BarrierOperands operands;
+  MachineState scratch = state;
   for (int at = 0; at < std::ssize(site.instruction->operands); ++at) {
-    (at == 0 ? operands.id : operands.quorum) = static_cast<std::uint32_t>(operand(state, site, at, Type{}));
+    (at == 0 ? operands.id : operands.quorum) =
+        static_cast<std::uint32_t>(Stepper{*this, scratch, thread}.read(site.instruction->operands[at], Type{}));
   }
   const bool waits = site.instruction->opcode == Opcode::barrier_sync;
   const auto arrive = [&](Meeting& meeting) {

@@ -25,10 +25,8 @@ class Machine {
   [[nodiscard]] Outcome outcome_of(const MachineState& state) const;
 
  private:
-  [[nodiscard]] Value operand(const MachineState& state, const Site& site, int index, Type type) const;
-  [[nodiscard]] Value written_by(const MachineState& state, const Site& site) const;
-  void assign(MachineState& state, const Site& site, int index, Value value, Type type) const;
-  void access_memory(MachineState& state, const Site& site);
+  class Stepper;
+
   void go_on(MachineState& state, int thread, int site);
   bool step_at_barrier(const MachineState& state, int thread, std::vector<MachineState>& next);
   [[nodiscard]] std::vector<Meeting> meetings_of(const MachineState& state) const;

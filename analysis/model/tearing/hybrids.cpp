@@ -18,27 +18,27 @@ const char* animal_of(Value value, int bytes) {
   return nullptr;
 }
 
-bool covers(const Operation& operation, int offset) {
-  return operation.offset <= offset && offset < operation.offset + operation.bytes;
+bool covers(const PlacedOperation& operation, int offset) {
+  return operation.address.offset <= offset && offset < operation.address.offset + operation.bytes;
 }
 
-std::optional<Value> constant_written(const Program& program, const Operation& operation) {
+std::optional<Value> constant_written(const Program& program, const PlacedOperation& operation) {
   const Instruction& write = *operation.instruction;
   if (write.updates() && write.arithmetic == Arithmetic::cas) {
     return program.fixed_value(operation.thread, write.operands[1], write.type);
   }
   if (write.updates() && write.arithmetic != Arithmetic::exch) return std::nullopt;
-  const Type type = value_type(write, write.operands.size());
+  const Type type = write.carried_type(write.operands.size());
   Value value = 0;
   for (int index = 0; index < std::ssize(write.operands); ++index) {
     const std::optional<Value> part = program.fixed_value(operation.thread, write.operands[index], type);
     if (!part) return std::nullopt;
     value |= *part << (8 * index * type.bytes);
   }
-  return slice_of(value, operation.offset - write.address.offset, operation.bytes);
+  return slice_of(value, operation.address.offset - write.address.offset, operation.bytes);
 }
 
-void append_values(const WrittenValues& written, const Operation& operation, std::vector<Value>& values) {
+void append_values(const WrittenValues& written, const PlacedOperation& operation, std::vector<Value>& values) {
   const auto found = written.find(&operation);
   if (found != written.end()) values.insert(values.end(), found->second.begin(), found->second.end());
 }
@@ -87,11 +87,11 @@ void Hybrids::add_write(const Site& site, const Findings& findings) {
   });
   const auto overlaps = [&](const Piece& piece) {
     return std::any_of(site.operations.begin(), site.operations.end(),
-                       [&](const Operation& operation) { return operation.overlaps(*piece.operation); });
+                       [&](const PlacedOperation& operation) { return operation.overlaps(*piece.operation); });
   };
   const bool continues = run != writes_.rend() && std::none_of(run->pieces.begin(), run->pieces.end(), overlaps);
   LogicalWrite& write = continues ? *run : writes_.emplace_back(LogicalWrite{site.thread, location});
-  for (const Operation& operation : site.operations) {
+  for (const PlacedOperation& operation : site.operations) {
     const std::optional<Value> constant = constant_written(program_, operation);
     Piece piece{.operation = &operation, .computed = !constant};
     if (constant) piece.whole.push_back(*constant);
@@ -162,7 +162,7 @@ bool Hybrids::accounts_for(const LogicalWrite& write, const Bytes& bytes, bool v
     };
     const auto fits = [&](Value value) {
       return std::all_of(bytes.begin(), bytes.end(), [&](const Byte& byte) {
-        return !inside(byte) || byte_of(value, byte.offset - piece.operation->offset) == byte.value;
+        return !inside(byte) || byte_of(value, byte.offset - piece.operation->address.offset) == byte.value;
       });
     };
     if ((piece.computed && !values_known) || std::any_of(piece.whole.begin(), piece.whole.end(), fits)) {
@@ -196,7 +196,7 @@ std::string Hybrids::origin_of(const Byte& byte, const std::string& preferred) c
       if (write.location != byte.location || !covers(*piece.operation, byte.offset)) continue;
       for (const Value value : piece.all) {
         if (origin == preferred && origin != from_nothing) return origin;
-        if (byte_of(value, byte.offset - piece.operation->offset) != byte.value) continue;
+        if (byte_of(value, byte.offset - piece.operation->address.offset) != byte.value) continue;
         const char* animal = animal_of(value, piece.operation->bytes);
         const std::string name = animal != nullptr ? animal : "P" + std::to_string(write.thread);
         if (origin == from_nothing || name == preferred) origin = name;
@@ -211,7 +211,9 @@ bool Hybrids::could_be_written(const Byte& byte, bool values_known) const {
   for (const LogicalWrite& write : writes_) {
     for (const Piece& piece : write.pieces) {
       if (write.location != byte.location || !covers(*piece.operation, byte.offset)) continue;
-      const auto fits = [&](Value one) { return byte_of(one, byte.offset - piece.operation->offset) == byte.value; };
+      const auto fits = [&](Value one) {
+        return byte_of(one, byte.offset - piece.operation->address.offset) == byte.value;
+      };
       if ((piece.computed && !values_known) || std::any_of(piece.all.begin(), piece.all.end(), fits)) return true;
     }
   }

@@ -29,7 +29,7 @@ class Hybrids {
 
  private:
   struct Piece {
-    const Operation* operation = nullptr;
+    const PlacedOperation* operation = nullptr;
     std::vector<Value> whole;  // what it writes unless a read was torn
     std::vector<Value> all;
     bool computed = false;  // it writes no constant

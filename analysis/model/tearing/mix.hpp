@@ -8,13 +8,6 @@
 
 namespace dogcat::model {
 
-[[nodiscard]] inline std::uint8_t byte_of(Value value, int index) {
-  return static_cast<std::uint8_t>(value >> (8 * index));
-}
-[[nodiscard]] inline Value slice_of(Value value, int offset, int bytes) {
-  return (value >> (8 * offset)) & all_ones(bytes);
-}
-
 // Every value that takes each byte from the same byte of some source, less those that a branch has ruled out.
 class Mix {
  public:

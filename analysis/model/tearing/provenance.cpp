@@ -14,7 +14,7 @@ class Tracer {
 
   Provenance trace(int reg) && {
     const int entry = program_.entry[thread_];
-    const int end = entry + static_cast<int>(program_.test.threads[thread_].code.size());
+    const int end = program_.sites[entry].end;
     wanted_.emplace_back(end, reg);
     std::set<std::pair<int, int>> seen;
     while (!wanted_.empty()) {
@@ -22,12 +22,7 @@ class Tracer {
       wanted_.pop_back();
       if (!seen.emplace(site, held).second) continue;
       if (site == entry) found_.constants.push_back(program_.test.threads[thread_].registers[held].initial);
-      for (int earlier = entry; earlier < end; ++earlier) {
-        const Site& here = program_.sites[earlier];
-        if (here.target == site || (earlier + 1 == site && here.instruction->opcode != Opcode::jump)) {
-          step_back(earlier, held);
-        }
-      }
+      for (const int earlier : program_.flow[thread_].predecessors(site - entry)) step_back(entry + earlier, held);
     }
     return std::move(found_);
   }
@@ -49,7 +44,7 @@ class Tracer {
 
   void add_load(int site, int result) {
     const Instruction& load = *program_.sites[site].instruction;
-    const int bytes = value_type(load, load.results.size()).bytes;
+    const int bytes = load.carried_type(load.results.size()).bytes;
     const Span span{load.address.location, load.address.offset + result * bytes, std::min(bytes, type_.bytes)};
     if (std::find(found_.spans.begin(), found_.spans.end(), span) == found_.spans.end()) found_.spans.push_back(span);
     found_.loads.push_back(site);

@@ -1,0 +1,22 @@
+// calculation.hpp: the values that instructions compute.
+#pragma once
+
+#include <optional>
+#include <span>
+
+#include "litmus/ir/instruction.hpp"
+
+namespace dogcat {
+
+inline constexpr int most_operands = 4;  // of a `compute` or a collective
+
+// For a `compute`, a collective or bar.red: the types in which it takes an operand, and gives a result.
+[[nodiscard]] Type operand_type(const Instruction& instruction, int operand);
+[[nodiscard]] Type result_type(const Instruction& instruction, int result);
+[[nodiscard]] Value calculate(const Instruction& compute, std::span<const Value> operands, int result);
+
+// What an atomic writes to one element; nothing for a compare-and-swap that fails (§8.4).
+[[nodiscard]] std::optional<Value> updated_value(const Instruction& atomic, bool in_shared_memory, Value old,
+                                                 Value first, Value second);
+
+}  // namespace dogcat
