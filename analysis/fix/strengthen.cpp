@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "analysis/model/program.hpp"
+#include "litmus/mutate/ladder.hpp"
 #include "litmus/syntax/printer.hpp"
 
 namespace dogcat {
@@ -17,23 +18,9 @@ bool is_adjustable(const Instruction& instruction) {
          (instruction.accesses_memory() && instruction.proxy == Proxy::generic && instruction.order != Order::mmio);
 }
 
-// An atomic's ladder leads to `.acquire`; its `.release` has a level of its own.
 std::vector<Order> orders_from(const Instruction& instruction) {
-  std::vector<Order> orders{instruction.order};
-  const auto climb = [&](Order order) {
-    if (order > orders.back()) orders.push_back(order);
-  };
-  if (!is_adjustable(instruction)) return orders;
-  if (instruction.opcode == Opcode::fence) {
-    climb(Order::acq_rel);
-    climb(Order::sc);
-    return orders;
-  }
-  if (instruction.order == Order::weak) climb(Order::relaxed);
-  if (instruction.opcode == Opcode::store) climb(Order::release);
-  if (instruction.opcode == Opcode::load) climb(Order::acquire);
-  if (instruction.opcode == Opcode::atomic)
-    climb(instruction.order == Order::release ? Order::acq_rel : Order::acquire);
+  std::vector<Order> orders = is_adjustable(instruction) ? stronger_orders(instruction) : std::vector<Order>{};
+  orders.insert(orders.begin(), instruction.order);
   return orders;
 }
 
@@ -62,29 +49,29 @@ std::vector<Proxy> useful_proxy_fences(const Test& test) {
 }  // namespace
 
 Strengthenings::Strengthenings(const Test& test) : test_{test}, proxy_fences_{useful_proxy_fences(test)} {
-  for (int thread = 0; thread < std::ssize(test.threads); ++thread) {
-    bool follows_access = false;
-    bool follows_fence = false;
-    for (const Instruction& instruction : test.threads[thread].code) {
-      if (instruction.accesses_memory() && follows_access) add_room_for_fences(thread, !follows_fence);
-      const bool is_weak = instruction.accesses_memory() && instruction.order == Order::weak;
-      add_slot({thread, instruction, false, orders_from(instruction),
-                is_adjustable(instruction)
-                    ? scopes_from(thread, is_weak ? std::nullopt : std::optional{instruction.scope})
-                    : std::vector{instruction.scope}});
-      follows_access |= instruction.accesses_memory() || instruction.is_barrier();
-      follows_fence = instruction.opcode == Opcode::fence;
-    }
+  bool follows_access = false;
+  bool follows_fence = false;
+  for (const Site site : sites_of(test)) {
+    const Instruction& instruction = instruction_at(test, site);
+    if (site.index == 0) follows_access = false;
+    if (instruction.accesses_memory() && follows_access) add_room_for_fences(site, !follows_fence);
+    const bool is_weak = instruction.accesses_memory() && instruction.order == Order::weak;
+    add_slot({site, instruction, false, orders_from(instruction),
+              is_adjustable(instruction)
+                  ? scopes_from(site.thread, is_weak ? std::nullopt : std::optional{instruction.scope})
+                  : std::vector{instruction.scope}});
+    follows_access |= instruction.accesses_memory() || instruction.is_barrier();
+    follows_fence = instruction.opcode == Opcode::fence;
   }
 }
 
-void Strengthenings::add_room_for_fences(int thread, bool memory_fence) {
+void Strengthenings::add_room_for_fences(Site site, bool memory_fence) {
   if (memory_fence) {
-    add_slot(
-        {thread, {.opcode = Opcode::fence}, true, {Order::weak, Order::acq_rel, Order::sc}, scopes_from(thread, {})});
+    const Instruction none{.opcode = Opcode::fence};
+    add_slot({site, none, true, orders_from(none), scopes_from(site.thread, {})});
   }
   for (const Proxy proxy : proxy_fences_) {
-    add_slot({thread, {.opcode = Opcode::proxy_fence, .proxy = proxy}, true, {Order::weak, Order::weak}, {Scope::sys}});
+    add_slot({site, {.opcode = Opcode::proxy_fence, .proxy = proxy}, true, {Order::weak, Order::weak}, {Scope::sys}});
   }
 }
 
@@ -97,7 +84,7 @@ void Strengthenings::add_slot(Slot slot) {
 }
 
 // The current scope, and each wider one that reaches more threads.
-std::vector<Scope> Strengthenings::scopes_from(int thread, std::optional<Scope> current) const {
+std::vector<Scope> Strengthenings::scopes_from(std::size_t thread, std::optional<Scope> current) const {
   const auto reached = [&](Scope scope) {
     return std::count_if(test_.threads.begin(), test_.threads.end(), [&](const Thread& other) {
       return &other != &test_.threads[thread] && reaches(scope, test_.threads[thread].placement, other.placement);
@@ -105,7 +92,7 @@ std::vector<Scope> Strengthenings::scopes_from(int thread, std::optional<Scope> 
   };
   std::vector<Scope> scopes;
   if (current) scopes.push_back(*current);
-  for (const Scope scope : {Scope::cta, Scope::cluster, Scope::gpu, Scope::sys}) {
+  for (const Scope scope : every_scope) {
     if (reached(scope) > (scopes.empty() ? 0 : reached(scopes.back()))) scopes.push_back(scope);
   }
   if (scopes.empty()) scopes.push_back(Scope::sys);
@@ -113,44 +100,47 @@ std::vector<Scope> Strengthenings::scopes_from(int thread, std::optional<Scope> 
 }
 
 std::optional<Instruction> Strengthenings::raised(const Slot& slot, const Strength& strength) {
-  const int order = strength[slot.first_level];
-  if (slot.is_new && order == 0) return std::nullopt;
-  Instruction instruction = slot.instruction;
-  instruction.order = slot.orders[order];
-  if (instruction.order != Order::weak) instruction.scope = slot.scopes[strength[slot.first_level + 1]];
-  if (strength[slot.first_level + 2] > 0) {
-    instruction.order = instruction.order == Order::acquire ? Order::acq_rel : Order::release;
-  }
-  // PTX allows cache operators on weak accesses only.
-  if (instruction.order != slot.instruction.order) instruction.cache_hint.clear();
-  return instruction;
+  const int level = strength[slot.first_level];
+  if (slot.is_new && level == 0) return std::nullopt;
+  const Order order = strength[slot.first_level + 2] > 0 ? with_release(slot.orders[level]) : slot.orders[level];
+  if (order == Order::weak) return slot.instruction;
+  return changed(changed(slot.instruction, ChangeOrder{order}),
+                 ChangeScope{slot.scopes[strength[slot.first_level + 1]]});
 }
 
-Test Strengthenings::apply(const Strength& strength) const {
-  Test stronger = test_;
-  for (Thread& thread : stronger.threads) thread.code.clear();
+std::vector<Edit> Strengthenings::edits(const Strength& strength) const {
+  std::vector<Edit> edits;
   for (const Slot& slot : slots_) {
-    if (auto instruction = raised(slot, strength))
-      stronger.threads[slot.thread].code.push_back(std::move(*instruction));
+    const std::optional<Instruction> now = raised(slot, strength);
+    if (!now) continue;
+    if (slot.is_new) {
+      edits.push_back({slot.site, Insert{*now}});
+      continue;
+    }
+    if (now->order != slot.instruction.order) edits.push_back({slot.site, ChangeOrder{now->order}});
+    if (now->scope != slot.instruction.scope) edits.push_back({slot.site, ChangeScope{now->scope}});
   }
-  return stronger;
+  return edits;
 }
+
+Test Strengthenings::apply(const Strength& strength) const { return edited(test_, edits(strength)); }
 
 std::string Strengthenings::diff(const Strength& strength) const {
   std::vector<std::string> lines(test_.threads.size());
-  std::set<int> changed;
+  std::set<int> threads;
   for (const Slot& slot : slots_) {
+    const auto thread = static_cast<int>(slot.site.thread);
     const std::optional<Instruction> now = raised(slot, strength);
     const auto add_line = [&](char mark, const Instruction& instruction) {
-      lines[slot.thread] += fmt::format("{} {}\n", mark, print_instruction(test_, slot.thread, instruction));
+      lines[thread] += fmt::format("{} {}\n", mark, print_instruction(test_, thread, instruction));
     };
     if (!slot.is_new) add_line(now == slot.instruction ? ' ' : '-', slot.instruction);
     if (!now || (!slot.is_new && now == slot.instruction)) continue;
     add_line('+', *now);
-    changed.insert(slot.thread);
+    threads.insert(thread);
   }
   std::string text;
-  for (const int thread : changed) text += fmt::format("@@ P{} @@\n{}", thread, lines[thread]);
+  for (const int thread : threads) text += fmt::format("@@ P{} @@\n{}", thread, lines[thread]);
   return text;
 }
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "litmus/ir/test.hpp"
+#include "litmus/mutate/edit.hpp"
 
 namespace dogcat {
 
@@ -16,6 +16,7 @@ class Strengthenings {
   explicit Strengthenings(const Test& test);
 
   [[nodiscard]] const Strength& strongest() const { return strongest_; }
+  [[nodiscard]] std::vector<Edit> edits(const Strength& strength) const;
   [[nodiscard]] Test apply(const Strength& strength) const;
   // The threads that change, with "-" before each old instruction and "+" before each new one.
   [[nodiscard]] std::string diff(const Strength& strength) const;
@@ -23,7 +24,7 @@ class Strengthenings {
  private:
   // An instruction of the test, or room for a new one.
   struct Slot {
-    int thread = 0;
+    Site site;
     Instruction instruction;
     bool is_new = false;
     std::vector<Order> orders;  // for a new fence, the first stands for none
@@ -32,8 +33,8 @@ class Strengthenings {
   };
 
   void add_slot(Slot slot);
-  void add_room_for_fences(int thread, bool memory_fence);
-  [[nodiscard]] std::vector<Scope> scopes_from(int thread, std::optional<Scope> current) const;
+  void add_room_for_fences(Site site, bool memory_fence);
+  [[nodiscard]] std::vector<Scope> scopes_from(std::size_t thread, std::optional<Scope> current) const;
   [[nodiscard]] static std::optional<Instruction> raised(const Slot& slot, const Strength& strength);
 
   Test test_;

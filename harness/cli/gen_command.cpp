@@ -10,6 +10,7 @@
 #include "analysis/grading/judge.hpp"
 #include "harness/cli/command.hpp"
 #include "litmus/generator/generator.hpp"
+#include "litmus/mutate/ladder.hpp"
 #include "litmus/support/error.hpp"
 #include "litmus/support/quantity.hpp"
 #include "litmus/support/text.hpp"
@@ -33,7 +34,7 @@ std::vector<std::string> listed(const Arguments& arguments, const std::string& o
 }
 
 Scope scope_named(const std::string& name) {
-  for (const Scope scope : {Scope::cta, Scope::cluster, Scope::gpu, Scope::sys}) {
+  for (const Scope scope : every_scope) {
     if (name == to_string(scope)) return scope;
   }
   throw InputError{fmt::format("--scopes: there is no scope '{}'", name), "the scopes are cta, cluster, gpu and sys"};

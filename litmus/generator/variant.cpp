@@ -4,11 +4,12 @@
 #include <array>
 #include <tuple>
 
+#include "litmus/mutate/ladder.hpp"
+
 namespace dogcat::generator {
 namespace {
 
 constexpr std::array<std::string_view, most_threads> location_names = {"x", "y", "z", "w"};
-constexpr std::array<Scope, 4> every_scope = {Scope::cta, Scope::cluster, Scope::gpu, Scope::sys};
 
 struct Access {
   bool reads = false;

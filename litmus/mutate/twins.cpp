@@ -5,25 +5,29 @@
 #include <algorithm>
 
 #include "litmus/ir/any_instruction.hpp"
+#include "litmus/mutate/edit.hpp"
 
 namespace dogcat {
 namespace {
 
 using Code = std::vector<Instruction>;
 
-// `rewrite(thread, instruction)` gives the instructions that replace one.
-template <typename Rewrite>
-Test rewritten(Test test, const Rewrite& rewrite) {
+Test twin_of(Test test, const std::vector<Edit>& edits) {
   // Inline PTX can express every twin, and compiles fastest.
   if (!test.about_compiler) test.spelling = Spelling::ptx;
-  for (Thread& thread : test.threads) {
-    Code code;
-    for (const Instruction& instruction : Code{thread.code}) {
-      for (Instruction& replacement : rewrite(thread, instruction)) code.push_back(std::move(replacement));
-    }
-    thread.code = std::move(code);
+  return edited(std::move(test), edits);
+}
+
+using Changes = std::vector<Change>;
+
+// `changes(thread, instruction)` says what becomes of each instruction.
+Test rewritten(const Test& test, Changes (*changes)(const Thread&, const Instruction&)) {
+  std::vector<Edit> edits;
+  for (const Site site : sites_of(test)) {
+    for (Change& change : changes(test.threads[site.thread], instruction_at(test, site)))
+      edits.push_back({site, std::move(change)});
   }
-  return test;
+  return twin_of(test, edits);
 }
 
 bool orders(const Instruction& step) { return step.accesses_memory() && step.order > Order::relaxed; }
@@ -34,10 +38,9 @@ bool mentions_hybrid(const Formula& formula) {
 }
 
 // Down to relaxed and no further: the compiler would merge and hoist weak accesses.
-Code without_ordering(const Thread& /*thread*/, Instruction step) {
-  if (step.opcode == Opcode::fence || step.is_barrier()) return {};
-  if (orders(step)) step.order = Order::relaxed;
-  return {step};
+Changes without_ordering(const Thread& /*thread*/, const Instruction& step) {
+  if (step.opcode == Opcode::fence || step.is_barrier()) return {Drop{}};
+  return orders(step) ? Changes{ChangeOrder{Order::relaxed}} : Changes{};
 }
 
 std::string ordering_removed(const Test& test) {
@@ -53,88 +56,23 @@ std::string ordering_removed(const Test& test) {
 
 // Loads only: a block-scope load may hit a stale line of L1, while stores and atomics go to L2 whatever their scope.
 // A spin keeps its scope, or it might never end.
-Code with_block_scope_loads(const Thread& thread, Instruction step) {
+Changes with_block_scope_loads(const Thread& thread, const Instruction& step) {
   const bool tested = std::any_of(thread.code.begin(), thread.code.end(), [&](const Instruction& other) {
     return other.opcode == Opcode::branch &&
            std::any_of(other.operands.begin(), other.operands.end(), [&](const Operand& operand) {
              return std::count(step.results.begin(), step.results.end(), operand.reg) != 0;
            });
   });
-  if (step.opcode == Opcode::load && step.order != Order::weak && !thread.placement.host && !tested) {
-    step.order = Order::relaxed;
-    step.scope = Scope::cta;
-  }
-  return {step};
+  if (step.opcode != Opcode::load || step.order == Order::weak || thread.placement.host || tested) return {};
+  return {ChangeOrder{Order::relaxed}, ChangeScope{Scope::cta}};
 }
 
-int spare_register(Thread& thread, Type type) {
-  int number = 900;
-  const auto taken = [&](const Register& reg) { return reg.name == fmt::format("r{}", number); };
-  while (std::any_of(thread.registers.begin(), thread.registers.end(), taken)) ++number;
-  thread.registers.push_back({fmt::format("r{}", number), type});
-  return static_cast<int>(thread.registers.size()) - 1;
+Changes with_split_atomics(const Thread& /*thread*/, const Instruction& step) {
+  return step.updates() ? Changes{Split{}} : Changes{};
 }
 
-Code as_load_and_store(Thread& thread, const Instruction& update) {
-  if (!update.updates() || update.elements > 1 || update.arithmetic == Arithmetic::inc ||
-      update.arithmetic == Arithmetic::dec)
-    return {update};
-  const Operand old{spare_register(thread, update.type)};
-  Instruction load{.opcode = Opcode::load,
-                   .order = Order::relaxed,
-                   .scope = update.scope,
-                   .type = update.type,
-                   .address = update.address};
-  Instruction store = load;
-  load.results = {old.reg};
-  store.opcode = Opcode::store;
-  store.operands = {update.operands.back()};
-  Code code{load};
-  if (update.arithmetic == Arithmetic::cas) {
-    const std::string failed = fmt::format("LC9{:03}", old.reg);
-    code.push_back({.opcode = Opcode::branch,
-                    .type = update.type,
-                    .relation = Relation::ne,
-                    .operands = {old, update.operands.front()},
-                    .label = failed});
-    code.push_back(store);
-    code.push_back({.opcode = Opcode::label, .label = failed});
-  } else {
-    if (update.arithmetic != Arithmetic::exch) {
-      store.operands = {Operand{spare_register(thread, update.type)}};
-      code.push_back({.opcode = Opcode::compute,
-                      .type = update.type,
-                      .arithmetic = update.arithmetic,
-                      .results = {store.operands[0].reg},
-                      .operands = {old, update.operands[0]}});
-    }
-    code.push_back(store);
-  }
-  if (!update.results.empty())
-    code.push_back({.opcode = Opcode::move, .type = update.type, .results = update.results, .operands = {old}});
-  return code;
-}
-
-Code in_pieces(const Thread& /*thread*/, Instruction step) {
-  if (!step.accesses_memory() || step.updates() || step.split || step.bytes() < 2 || step.proxy != Proxy::generic)
-    return {step};
-  if (step.order > Order::relaxed || step.order == Order::mmio) step.order = Order::relaxed;
-  if (step.results.size() + step.operands.size() == 1) {
-    step.type = {TypeKind::bits, step.bytes() / 2};
-    step.elements = 2;
-    step.split = true;
-    return {step};
-  }
-  Code code;
-  for (int element = 0; element < step.elements; ++element) {
-    Instruction piece = step;
-    piece.elements = 1;
-    piece.address.offset += element * step.type.bytes;
-    if (step.reads()) piece.results = {step.results[element]};
-    if (step.writes()) piece.operands = {step.operands[element]};
-    code.push_back(std::move(piece));
-  }
-  return code;
+Changes with_split_accesses(const Thread& /*thread*/, const Instruction& step) {
+  return step.updates() ? Changes{} : Changes{Split{}};
 }
 
 bool shares_register(const Instruction& writer, const Instruction& other) {
@@ -177,12 +115,13 @@ std::vector<Control> weakened_twins(const Test& test) {
     });
     if (several_blocks)
       offer(rewritten(unordered, with_block_scope_loads), ControlKind::weakened, also + "with loads at block scope");
-    offer(rewritten(unordered, as_load_and_store), ControlKind::split, also + "with each atomic as a load and a store");
+    offer(rewritten(unordered, with_split_atomics), ControlKind::split,
+          also + "with each atomic as a load and a store");
   }
   if (about_tearing ||
       any_instruction(test, [](const Instruction& step) { return step.bytes() > 4 || step.elements > 1; })) {
-    offer(rewritten(test, in_pieces), ControlKind::split, "with the accesses split");
-    offer(rewritten(rewritten(test, as_load_and_store), in_pieces), ControlKind::split,
+    offer(rewritten(test, with_split_accesses), ControlKind::split, "with the accesses split");
+    offer(rewritten(rewritten(test, with_split_atomics), with_split_accesses), ControlKind::split,
           "with the atomics and accesses split");
   }
   return twins;
@@ -195,10 +134,8 @@ std::vector<Control> swapped_twins(const Test& test) {
     for (std::size_t second = 1; second < code.size(); ++second) {
       for (std::size_t first = second; first-- > 0;) {
         if (!can_swap(code, first, second)) continue;
-        Test twin = rewritten(test, [](const Thread&, const Instruction& step) { return Code{step}; });
-        std::swap(twin.threads[thread].code[first], twin.threads[thread].code[second]);
-        twins.push_back(
-            {std::move(twin), ControlKind::swapped, fmt::format("with two accesses of P{} swapped", thread)});
+        twins.push_back({twin_of(test, {{{thread, first}, Swap{second}}}), ControlKind::swapped,
+                         fmt::format("with two accesses of P{} swapped", thread)});
       }
     }
   }
@@ -206,11 +143,13 @@ std::vector<Control> swapped_twins(const Test& test) {
 }
 
 Control held_apart(const Test& test, Control swapped) {
-  for (std::size_t thread = 0; thread < test.threads.size(); ++thread) {
-    Code& code = swapped.test.threads[thread].code;
-    const auto moved = std::mismatch(code.begin(), code.end(), test.threads[thread].code.begin()).first;
-    if (moved != code.end()) code.insert(moved + 1, {.opcode = Opcode::fence, .order = Order::sc, .scope = Scope::sys});
-  }
+  const std::vector<Site> sites = sites_of(test);
+  const auto moved = std::find_if(sites.begin(), sites.end(), [&](Site site) {
+    return instruction_at(test, site) != instruction_at(swapped.test, site);
+  });
+  if (moved == sites.end()) return swapped;
+  const Instruction slow_fence{.opcode = Opcode::fence, .order = Order::sc, .scope = Scope::sys};
+  swapped.test = twin_of(std::move(swapped.test), {{{moved->thread, moved->index + 1}, Insert{slow_fence}}});
   swapped.change += " and held apart";
   return swapped;
 }

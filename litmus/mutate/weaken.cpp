@@ -6,17 +6,11 @@
 #include <set>
 #include <utility>
 
+#include "litmus/mutate/ladder.hpp"
 #include "litmus/syntax/printer.hpp"
 
 namespace dogcat {
 namespace {
-
-struct Site {
-  std::size_t thread;
-  std::size_t index;
-};
-
-const Instruction& instruction_at(const Test& test, Site site) { return test.threads[site.thread].code[site.index]; }
 
 std::string kind_of(const Test& test, const Instruction& instruction) {
   if (instruction.opcode == Opcode::proxy_fence) return "proxy fence";
@@ -39,96 +33,60 @@ std::string describe(const Test& test, Site site) {
   return fmt::format("P{}'s {} ({} of {})", site.thread, kind, before + 1, total);
 }
 
-std::vector<Order> lower_access_orders(const Instruction& access) {
-  switch (access.order) {
-    case Order::acq_rel:
-      if (access.opcode == Opcode::reduction) return {Order::release};
-      return {Order::acquire, Order::release};
-    case Order::acquire:
-    case Order::release: return {Order::relaxed};
-    case Order::volatile_:
-    case Order::mmio:
-    case Order::relaxed:
-      if (access.updates()) return {};
-      return {Order::weak};
-    default: return {};
-  }
-}
-
-bool has_scope(const Instruction& instruction) {
-  return instruction.order != Order::weak && instruction.order != Order::volatile_ && instruction.order != Order::mmio;
-}
-
-std::optional<Scope> narrower(const Test& test, Scope scope) {
-  // Without clusters `.cluster` means `.cta`, and would only keep the test off older GPUs.
-  const bool clusters = std::any_of(test.threads.begin(), test.threads.end(),
-                                    [](const Thread& thread) { return thread.placement.cluster.has_value(); });
-  if (scope == Scope::sys) return Scope::gpu;
-  if (scope == Scope::gpu && clusters) return Scope::cluster;
-  if (scope == Scope::cta) return std::nullopt;
-  return Scope::cta;
-}
-
-Weakening with_order(const Test& test, Site site, Order order) {
-  Weakening result{test, fmt::format("with {} {}", describe(test, site), to_string(order))};
-  Instruction& changed = result.test.threads[site.thread].code[site.index];
-  changed.order = order;
-  if (order == Order::weak) changed.scope = Instruction{}.scope;
-  return result;
-}
-
-Weakening with_scope(const Test& test, Site site, Scope scope) {
-  Weakening result{test, fmt::format("with {} at .{} scope", describe(test, site), to_string(scope))};
-  result.test.threads[site.thread].code[site.index].scope = scope;
-  return result;
+Weakening weakening(const Test& test, std::vector<Edit> edits, std::string change) {
+  Test weaker = edited(test, edits);
+  return {std::move(weaker), std::move(change), std::move(edits)};
 }
 
 Weakening without(const Test& test, Site site) {
-  Weakening result{test, "without " + describe(test, site)};
-  auto& code = result.test.threads[site.thread].code;
-  code.erase(code.begin() + static_cast<std::ptrdiff_t>(site.index));
-  return result;
-}
-
-// A barrier goes as a whole: threads left waiting at half of one would hang.
-Weakening without_barrier(const Test& test, int barrier) {
-  Weakening result{test, fmt::format("without barrier {}", barrier)};
-  for (Thread& thread : result.test.threads) {
-    std::erase_if(thread.code, [&](const Instruction& each) { return each.is_barrier() && each.barrier == barrier; });
-  }
-  return result;
+  return weakening(test, {{site, Drop{}}}, "without " + describe(test, site));
 }
 
 void weaken_access_or_fence(const Test& test, Site site, std::vector<Weakening>& results) {
   const Instruction& instruction = instruction_at(test, site);
-  if (instruction.accesses_memory()) {
-    for (const Order order : lower_access_orders(instruction)) results.push_back(with_order(test, site, order));
-  } else if (instruction.order == Order::sc && test.spelling != Spelling::cuda) {
-    results.push_back(with_order(test, site, Order::acq_rel));
-  } else {
-    // Classic CUDA C++ has nothing between __threadfence() and no fence.
+  const std::vector<Order> orders = weaker_orders(instruction);
+  // Classic CUDA C++ has nothing between __threadfence() and no fence.
+  if (instruction.opcode == Opcode::fence && (orders.empty() || test.spelling == Spelling::cuda)) {
     results.push_back(without(test, site));
+  } else {
+    for (const Order order : orders) {
+      results.push_back(weakening(test, {{site, ChangeOrder{order}}},
+                                  fmt::format("with {} {}", describe(test, site), to_string(order))));
+    }
   }
   if (!has_scope(instruction) || test.threads[site.thread].placement.host) return;
-  if (const auto scope = narrower(test, instruction.scope)) results.push_back(with_scope(test, site, *scope));
+  // Without clusters, `.cluster` would only keep the test off older GPUs.
+  const bool clusters = std::any_of(test.threads.begin(), test.threads.end(),
+                                    [](const Thread& thread) { return thread.placement.cluster.has_value(); });
+  if (const auto scope = narrower_scope(instruction.scope, clusters)) {
+    results.push_back(weakening(test, {{site, ChangeScope{*scope}}},
+                                fmt::format("with {} at .{} scope", describe(test, site), to_string(*scope))));
+  }
 }
 
 }  // namespace
 
+std::vector<Edit> dropping_barrier(const Test& test, int barrier) {
+  std::vector<Edit> edits;
+  for (const Site site : sites_of(test)) {
+    const Instruction& instruction = instruction_at(test, site);
+    if (instruction.is_barrier() && instruction.barrier == barrier) edits.push_back({site, Drop{}});
+  }
+  return edits;
+}
+
 std::vector<Weakening> one_step_weakenings(const Test& test) {
   std::vector<Weakening> results;
   std::set<int> barriers;
-  for (std::size_t thread = 0; thread < test.threads.size(); ++thread) {
-    for (std::size_t index = 0; index < test.threads[thread].code.size(); ++index) {
-      const Site site{thread, index};
-      const Instruction& instruction = instruction_at(test, site);
-      if (instruction.accesses_memory() || instruction.opcode == Opcode::fence) {
-        weaken_access_or_fence(test, site, results);
-      } else if (instruction.opcode == Opcode::proxy_fence) {
-        results.push_back(without(test, site));
-      } else if (instruction.is_barrier() && barriers.insert(instruction.barrier).second) {
-        results.push_back(without_barrier(test, instruction.barrier));
-      }
+  for (const Site site : sites_of(test)) {
+    const Instruction& instruction = instruction_at(test, site);
+    if (instruction.accesses_memory() || instruction.opcode == Opcode::fence) {
+      weaken_access_or_fence(test, site, results);
+    } else if (instruction.opcode == Opcode::proxy_fence) {
+      results.push_back(without(test, site));
+    } else if (instruction.is_barrier() && barriers.insert(instruction.barrier).second) {
+      results.push_back(weakening(test, dropping_barrier(test, instruction.barrier),
+                                  fmt::format("without barrier {}", instruction.barrier)));
     }
   }
   return results;

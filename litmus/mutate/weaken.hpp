@@ -4,18 +4,21 @@
 #include <string>
 #include <vector>
 
-#include "litmus/ir/test.hpp"
+#include "litmus/mutate/edit.hpp"
 
 namespace dogcat {
 
 struct Weakening {
   Test test;           // keeps the original's name
   std::string change;  // completes "0 in 4e9; ...": "with P1's load of y relaxed"
+  std::vector<Edit> edits;
 };
 
-// Every test that is one step weaker, in program order. A step lowers one instruction's order (a fence from sc to
-// acq_rel to nothing; an access from acq_rel to acquire or release, to relaxed, to weak), narrows its scope to the next
-// one, or drops a proxy fence or a whole barrier. C++ bodies have no weakenings.
+// Every test that is one step weaker, in program order. A step takes one instruction's order or scope down the ladder,
+// or drops the weakest fence, a proxy fence or a whole barrier. C++ bodies have no weakenings.
 [[nodiscard]] std::vector<Weakening> one_step_weakenings(const Test& test);
+
+// A barrier goes as a whole: threads left waiting at half of one would hang.
+[[nodiscard]] std::vector<Edit> dropping_barrier(const Test& test, int barrier);
 
 }  // namespace dogcat

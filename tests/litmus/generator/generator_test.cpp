@@ -7,14 +7,13 @@
 #include <set>
 
 #include "litmus/generator/shuffle.hpp"
+#include "litmus/mutate/ladder.hpp"
 #include "litmus/support/error.hpp"
 #include "litmus/syntax/parser.hpp"
 #include "litmus/syntax/printer.hpp"
 
 namespace dogcat::generator {
 namespace {
-
-const std::vector<Scope> every_scope = {Scope::cta, Scope::cluster, Scope::gpu, Scope::sys};
 
 std::set<std::string> names(const Request& request) {
   std::set<std::string> found;
@@ -60,7 +59,8 @@ TEST(Generator, BuildsTheTestsOfTheLiterature) {
 }
 
 TEST(Generator, NamesAndTextLeadBackToTheTest) {
-  for (const Variant& variant : generate({.threads = 4, .scopes = every_scope, .limit = 700}, {})) {
+  for (const Variant& variant :
+       generate({.threads = 4, .scopes = {every_scope.begin(), every_scope.end()}, .limit = 700}, {})) {
     const auto test = make_test(variant);
     const auto named = variant_named(test.name);
     ASSERT_TRUE(named) << test.name;
