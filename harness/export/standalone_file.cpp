@@ -1,6 +1,6 @@
 #include "harness/export/standalone_file.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
@@ -85,13 +85,7 @@ std::string struct_literal(const char* type, const Struct& value) {
   return fmt::format("from_words<{}>({{{}}})", type, joined(pairs));
 }
 
-std::string words_of(const Field& field, Value value) {
-  std::vector<std::string> words(field.words());
-  for (int word = 0; word < field.words(); ++word) {
-    words[word] = fmt::format("{:#x}", static_cast<std::uint32_t>(value >> (32 * word)));
-  }
-  return joined(words);
-}
+std::string listed(const engine::Words& words) { return fmt::format("{:#x}", fmt::join(words, ", ")); }
 
 std::string candidate_line(const GpuKnobs& knobs, const StressSettings& stress) {
   std::string named;
@@ -103,7 +97,9 @@ std::string candidate_line(const GpuKnobs& knobs, const StressSettings& stress) 
                      named.empty() ? "." : ", but for:", named, struct_literal("Settings", knobs.settings(stress)));
 }
 
-std::string column_line(const Test& test, const Codebook& codebook, const Field& field) {
+std::string column_line(const Test& test, const Codebook& codebook, std::size_t index) {
+  const Field& field = codebook.fields()[index];
+  const engine::Digit& digit = codebook.digits()[index];
   std::string name = "P" + std::to_string(field.thread);
   char format = 't';
   if (field.observable >= 0) {
@@ -111,11 +107,12 @@ std::string column_line(const Test& test, const Codebook& codebook, const Field&
     name = name_of(test, observed);
     format = to_string(type_of(test, observed)).front();
   }
-  std::vector<std::string> digits;
-  digits.reserve(field.expected.size());
-  for (const Value value : field.expected) digits.push_back("Words{" + words_of(field, value) + "}");
-  return fmt::format("  experiment.columns.push_back({{{}, '{}', {}, {}, {}, {{{}}}}});\n", emit::quoted(name), format,
-                     field.bytes, field.thread, field.weight, joined(digits));
+  std::vector<std::string> values;
+  values.reserve(digit.values.size());
+  for (const engine::Words& value : digit.values) values.push_back("Words{" + listed(value) + "}");
+  return fmt::format(
+      "  experiment.columns.push_back({{{}, '{}', {}}});\n  experiment.digits.push_back({{{}, {}, {{{}}}}});\n",
+      emit::quoted(name), format, field.bytes, digit.thread, digit.weight, joined(values));
 }
 
 std::string grade_lines(const Test& test, const Codebook& codebook) {
@@ -124,8 +121,8 @@ std::string grade_lines(const Test& test, const Codebook& codebook) {
   for (const Outcome& outcome : foreseen_outcomes(judge, codebook)) {
     std::vector<std::string> words;
     for (const Field& field : codebook.fields()) {
-      words.push_back(words_of(
-          field, field.observable < 0 ? outcome.timed_out >> field.thread & 1 : outcome.values[field.observable]));
+      words.push_back(listed(field.words_of(field.observable < 0 ? outcome.timed_out >> field.thread & 1
+                                                                 : outcome.values[field.observable])));
     }
     const OutcomeResult grade = judge.grade(outcome);
     const std::string note =
@@ -150,7 +147,8 @@ std::string main_function(const Test& test, const KernelSource& kernel, const Ex
       emit::quoted(test.name), emit::quoted(condition), struct_literal("Layout", kernel.layout));
   const GpuKnobs knobs{test, kernel.layout};
   for (const StressSettings& stress : settings.candidates) text += candidate_line(knobs, stress);
-  for (const Field& field : kernel.codebook.fields()) text += column_line(test, kernel.codebook, field);
+  for (std::size_t field = 0; field < kernel.codebook.fields().size(); ++field)
+    text += column_line(test, kernel.codebook, field);
   return text + grade_lines(test, kernel.codebook) +
          fmt::format("  return run_experiment(experiment, dogcat::engine::{}, argc, argv);\n}}\n", kernel.entry);
 }

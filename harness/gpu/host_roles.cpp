@@ -6,6 +6,7 @@
 #include <cstring>
 #include <set>
 
+#include "kernels/device/launcher.h"
 #include "litmus/support/error.hpp"
 
 namespace dogcat {
@@ -54,18 +55,18 @@ HostRoles::HostRoles(const Test& test, const Codebook& codebook, bool host_nativ
   }
 }
 
-std::vector<std::jthread> HostRoles::start(const engine::Arguments& arguments, std::byte* arena,
-                                           engine::Handshake& handshake) const {
+std::vector<std::jthread> HostRoles::start(const engine::Arguments& arguments, std::byte* mapped) const {
+  auto& handshake = *reinterpret_cast<engine::Handshake*>(mapped + engine::host_arena_bytes);
   handshake = {};
   std::vector<std::jthread> threads;
   threads.reserve(roles_.size());
   for (const Role& role : roles_) {
-    threads.emplace_back([&, arena](const std::stop_token& stop) {
+    threads.emplace_back([&, mapped](const std::stop_token& stop) {
       for (u32 round = 0; !stop.stop_requested();) {
         const u32 go = std::atomic_ref{handshake.go}.load(std::memory_order_acquire);
         if (go >= engine::stop_vote) return;
         if (go <= round) continue;
-        play_round(role, arguments, arena, round);
+        play_round(role, arguments, mapped, round);
         std::atomic_ref{handshake.done[role.index]}.store(++round, std::memory_order_release);
       }
     });

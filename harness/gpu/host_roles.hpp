@@ -16,8 +16,7 @@ class HostRoles {
   HostRoles(const Test& test, const Codebook& codebook, bool host_native_atomics);
 
   // The threads end with the kernel's last round, or when they are destroyed. All arguments must outlive them.
-  [[nodiscard]] std::vector<std::jthread> start(const engine::Arguments& arguments, std::byte* arena,
-                                                engine::Handshake& handshake) const;
+  [[nodiscard]] std::vector<std::jthread> start(const engine::Arguments& arguments, std::byte* mapped) const;
 
  private:
   struct Role {

@@ -1,46 +1,45 @@
 #include "harness/gpu/workspace.hpp"
 
-#include <algorithm>
-
-#include "kernels/device/arguments.h"
-
 namespace dogcat {
 namespace {
 
-constexpr std::size_t mebibyte = 1U << 20;
-constexpr std::size_t most_blocks_per_sm = 32;
-
-// On a GPU that others have nearly filled, take a share of what is left and run smaller launches.
-std::size_t affordable(const GpuContext& context, std::size_t wanted) {
-  return std::clamp(context.free_memory() / 4, 4 * mebibyte, wanted);
-}
-
-std::size_t output_bytes(const GpuProperties& gpu) {
-  const std::size_t barriers = (most_blocks_per_sm * gpu.multiprocessors + 1) * engine::barrier_bytes;
-  return sizeof(engine::Totals) + sizeof(engine::u64) * engine::max_dense_outcomes + barriers;
+LaunchShape driver_shape(const engine::Shape& shape) {
+  return {static_cast<int>(shape.blocks), static_cast<int>(shape.threads), static_cast<int>(shape.shared_bytes),
+          static_cast<int>(shape.cluster_blocks), shape.cooperative};
 }
 
 }  // namespace
 
 Workspace::Workspace(int ordinal)
     : context{ordinal},
-      arena{affordable(context, 160 * mebibyte)},
-      log{affordable(context, 128 * mebibyte)},
-      log_table{sizeof(engine::u32) * engine::log_slots},
-      scratch{engine::scratch_bytes},
-      output{output_bytes(context.properties())} {
-  log_table.zero(0, log_table.size());
-  scratch.zero(0, scratch.size());
+      map{static_cast<engine::u32>(context.properties().multiprocessors), context.free_memory()},
+      memory{map.bytes} {
+  memory.zero(0, memory.size());
 }
 
-const MappedBuffer& Workspace::host_arena() {
-  if (!host_arena_) host_arena_.emplace(16 * mebibyte);
-  return *host_arena_;
+const MappedBuffer& Workspace::mapped() {
+  if (!mapped_) mapped_.emplace(engine::mapped_bytes);
+  return *mapped_;
 }
 
-const MappedBuffer& Workspace::handshake() {
-  if (!handshake_) handshake_.emplace(sizeof(engine::Handshake));
-  return *handshake_;
+engine::GpuLimits LoadedKernel::limits() const {
+  const GpuProperties& gpu = workspace_.context.properties();
+  return {.multiprocessors = static_cast<engine::u32>(gpu.multiprocessors),
+          .max_threads = static_cast<engine::u32>(kernel_.max_threads_per_block()),
+          .shared_bytes = static_cast<engine::u32>(gpu.max_shared_bytes_per_block),
+          .clock_khz = static_cast<engine::u32>(gpu.clock_khz)};
+}
+
+void LoadedKernel::read(engine::u64 offset, void* into, engine::u64 bytes) const {
+  workspace_.memory.read(offset, {static_cast<std::byte*>(into), static_cast<std::size_t>(bytes)});
+}
+
+engine::u32 LoadedKernel::resident_blocks(const engine::Shape& shape) const {
+  return kernel_.resident_blocks(driver_shape(shape));
+}
+
+void LoadedKernel::launch(const engine::Shape& shape, const engine::Arguments& arguments) const {
+  kernel_.launch(driver_shape(shape), &arguments);
 }
 
 }  // namespace dogcat

@@ -12,21 +12,18 @@
 #include <utility>
 #include <vector>
 
-#include "plan.h"
+#include "digits.h"
+#include "launcher.h"
 
 namespace dogcat::standalone {
 
 using namespace engine;
-using Words = std::vector<u32>;
 
-// An observed value, or whether a thread timed out. It is one digit of an index into the dense histogram.
+// How to print a Digit.
 struct Column {
   const char* name;
   char format;  // 'u', 's', 'f', 'b' for bits, or 't' for a time-out
   int bytes;
-  int thread;  // who reports it; negative for a final value
-  u32 weight;
-  std::vector<Words> digits;
 };
 
 struct Grade {
@@ -47,6 +44,7 @@ struct Experiment {
   Layout layout;
   std::vector<Settings> candidates;
   std::vector<Column> columns;
+  std::vector<Digit> digits;  // one for each column
   std::map<Words, Grade> grades;
 };
 
@@ -69,145 +67,97 @@ inline void check(cudaError_t result) {
   if (result != cudaSuccess) fail(cudaGetErrorString(result));
 }
 
-inline u64 allocate(size_t bytes, bool on_host = false) {
-  void* memory = nullptr;
-  check(on_host ? cudaHostAlloc(&memory, bytes, cudaHostAllocMapped) : cudaMalloc(&memory, bytes));
-  check(cudaMemset(memory, 0, bytes));
-  return reinterpret_cast<u64>(memory);
-}
-
-template <typename T>
-std::vector<T> download(u64 address, size_t count) {
-  std::vector<T> values(count);
-  check(cudaMemcpy(values.data(), reinterpret_cast<void*>(address), count * sizeof(T), cudaMemcpyDeviceToHost));
-  return values;
-}
-
-class Runner {
+// The `Gpu` of Launcher, on CUDA's runtime.
+class RuntimeGpu {
  public:
-  Runner(const Experiment& experiment, void (*kernel)(Arguments))
-      : experiment_{experiment}, layout_{experiment.layout}, kernel_{kernel} {
+  explicit RuntimeGpu(void (*kernel)(Arguments)) : kernel_{kernel} {
     cudaFuncAttributes attributes{};
-    check(cudaGetDeviceProperties(&gpu, 0));
-    check(cudaDeviceGetAttribute(&clock_khz_, cudaDevAttrClockRate, 0));
+    int clock_khz = 0;
+    check(cudaGetDeviceProperties(&properties, 0));
+    check(cudaDeviceGetAttribute(&clock_khz, cudaDevAttrClockRate, 0));
     check(cudaFuncGetAttributes(&attributes, kernel));
-    resources_.multiprocessors = gpu.multiProcessorCount;
-    resources_.max_threads = attributes.maxThreadsPerBlock;
-    resources_.shared_bytes = gpu.sharedMemPerBlockOptin - attributes.sharedSizeBytes;
-    resources_.arena_bytes = (layout_.has_host_memory != 0 ? 16 : 160) << 20;
-    resources_.log_bytes = 128 << 20;
-    check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, resources_.shared_bytes));
-    arena_ = allocate(resources_.arena_bytes);
-    host_arena_ = layout_.has_host_memory != 0 ? allocate(resources_.arena_bytes, true) : 0;
-    scratch_ = allocate(scratch_bytes);
-    log_ = allocate(resources_.log_bytes);
-    zeroed_ = allocate(zeroed_bytes());
+    limits = {u32(properties.multiProcessorCount), u32(attributes.maxThreadsPerBlock),
+              u32(properties.sharedMemPerBlockOptin), u32(clock_khz)};
+    check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                               limits.shared_bytes - attributes.sharedSizeBytes));
   }
 
-  // Adds about 10 ms of iterations to `counts`, and returns how many of them the test asks about.
-  u64 run(const Settings& settings, u32 seed, Counts& counts) {
-    Plan plan = plan_launch(layout_, settings, resources_,
-                            [&](u32 threads, u32 shared_bytes) { return resident_blocks(threads, shared_bytes); });
-    if (plan.blocks == 0) fail("the test does not fit on this GPU");
-    Arguments& arguments = plan.arguments;
-    arguments.arena = arena_;
-    arguments.host_arena = host_arena_;
-    arguments.scratch = scratch_;
-    arguments.log = log_;
-    arguments.totals = zeroed_;
-    arguments.log_table = zeroed_ + totals_bytes;
-    arguments.barriers = arguments.log_table + table_bytes;
-    arguments.iterations = 1LL << 60;
-    arguments.cycles = 10LL * clock_khz_;
-    arguments.seed = seed;
-    check(cudaMemset(reinterpret_cast<void*>(zeroed_), 0, zeroed_bytes()));
-    // Blocks that wait for each other must all be resident, which only a cooperative launch promises.
-    const cudaLaunchConfig_t config =
-        configure(plan.blocks, plan.threads, plan.shared_bytes, layout_.blocks > layout_.cluster_blocks);
+  MemoryMap allocate() {
+    size_t free_bytes = 0, all_bytes = 0;
+    check(cudaMemGetInfo(&free_bytes, &all_bytes));
+    const MemoryMap map{limits.multiprocessors, free_bytes};
+    check(cudaMalloc(&memory_, map.bytes));
+    zero(0, map.bytes);
+    return map;
+  }
+
+  u64 device_memory() const { return reinterpret_cast<u64>(memory_); }
+
+  u64 mapped_memory() {
+    if (mapped_ == nullptr) check(cudaHostAlloc(&mapped_, mapped_bytes, cudaHostAllocMapped));
+    return reinterpret_cast<u64>(mapped_);
+  }
+
+  void zero(u64 offset, u64 bytes) { check(cudaMemset(memory_ + offset, 0, bytes)); }
+  void read(u64 offset, void* into, u64 bytes) {
+    check(cudaMemcpy(into, memory_ + offset, bytes, cudaMemcpyDeviceToHost));
+  }
+
+  u32 resident_blocks(Shape shape) {
+    int each = 0;
+    check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&each, kernel_, shape.threads, shape.shared_bytes));
+    const int clusters = each * limits.multiprocessors / shape.cluster_blocks;
+    int placeable = clusters;
+    shape.cooperative = false;
+    const cudaLaunchConfig_t config = configure(shape);
+    if (shape.cluster_blocks > 1 && each > 0) check(cudaOccupancyMaxActiveClusters(&placeable, kernel_, &config));
+    return std::min(clusters, placeable) * shape.cluster_blocks;
+  }
+
+  void launch(const Shape& shape, const Arguments& arguments) {
+    const cudaLaunchConfig_t config = configure(shape);
     check(cudaLaunchKernelEx(&config, kernel_, arguments));
-    return collect(counts);
   }
 
-  cudaDeviceProp gpu{};
+  cudaDeviceProp properties{};
+  GpuLimits limits{};
 
  private:
-  static constexpr size_t totals_bytes = 16 * max_dense_outcomes;
-  static constexpr size_t table_bytes = 4 * log_slots;
-  size_t zeroed_bytes() const {
-    return totals_bytes + table_bytes +
-           size_t{barrier_bytes} * gpu.maxBlocksPerMultiProcessor * gpu.multiProcessorCount;
-  }
-
-  cudaLaunchConfig_t configure(u32 blocks, u32 threads, u32 shared_bytes, bool cooperative) {
-    cudaLaunchConfig_t config{dim3{blocks}, dim3{threads}, shared_bytes, nullptr, attributes_, 0};
-    if (layout_.cluster_blocks > 1) {
+  cudaLaunchConfig_t configure(const Shape& shape) {
+    cudaLaunchConfig_t config{dim3{shape.blocks}, dim3{shape.threads}, shape.shared_bytes, nullptr, attributes_, 0};
+    if (shape.cluster_blocks > 1) {
       attributes_[config.numAttrs].id = cudaLaunchAttributeClusterDimension;
-      attributes_[config.numAttrs++].val.clusterDim = {layout_.cluster_blocks, 1, 1};
+      attributes_[config.numAttrs++].val.clusterDim = {shape.cluster_blocks, 1, 1};
     }
-    if (cooperative) {
+    if (shape.cooperative) {
       attributes_[config.numAttrs].id = cudaLaunchAttributeCooperative;
       attributes_[config.numAttrs++].val.cooperative = 1;
     }
     return config;
   }
 
-  u32 resident_blocks(u32 threads, u32 shared_bytes) {
-    int each = 0;
-    check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&each, kernel_, threads, shared_bytes));
-    int clusters = each * gpu.multiProcessorCount / layout_.cluster_blocks;
-    int placeable = clusters;
-    const cudaLaunchConfig_t config = configure(layout_.cluster_blocks, threads, shared_bytes, false);
-    if (layout_.cluster_blocks > 1 && each > 0) check(cudaOccupancyMaxActiveClusters(&placeable, kernel_, &config));
-    return std::min(clusters, placeable) * layout_.cluster_blocks;
-  }
-
-  // From an index into the dense histogram, or else from a log key: each thread's code and words, then the final
-  // values.
-  Words decode(u32 code, const u32* key = nullptr) const {
-    Words outcome;
-    int thread = -1;
-    for (const Column& column : experiment_.columns) {
-      if (key != nullptr && column.thread != thread) code = column.thread < 0 ? escape_code : *key++;
-      thread = column.thread;
-      if (code != escape_code && code >= layout_.dense_outcomes) fail("a thread did not report in its round");
-      const Words& digit = column.digits[code / column.weight % column.digits.size()];
-      const u32* words = code == escape_code ? key : digit.data();
-      outcome.insert(outcome.end(), words, words + digit.size());
-      if (key != nullptr) key += digit.size();
-    }
-    return outcome;
-  }
-
-  u64 collect(Counts& counts) const {
-    const Totals totals = download<Totals>(zeroed_, 1).front();
-    if (totals.voided != 0) return 0;
-    u64 targets = 0;
-    const auto add = [&](const Words& outcome, u64 count) {
-      counts[outcome] += count;
-      const auto grade = experiment_.grades.find(outcome);
-      if (grade != experiment_.grades.end() && grade->second.target) targets += count;
-    };
-    const std::vector<u64> dense = download<u64>(zeroed_ + sizeof(Totals), layout_.dense_outcomes);
-    for (u32 index = 0; index < dense.size(); ++index) {
-      if (dense[index] != 0) add(decode(index), dense[index]);
-    }
-    const size_t entry_words = log_entry_header_words + layout_.key_words;
-    const Words log = download<u32>(log_, totals.log_entries * entry_words);
-    for (size_t entry = 0; entry < log.size(); entry += entry_words) {
-      add(decode(escape_code, &log[entry + log_entry_header_words]), log[entry]);
-    }
-    return targets;
-  }
-
-  const Experiment& experiment_;
-  const Layout& layout_;
   void (*kernel_)(Arguments);
-  int clock_khz_ = 0;
-  Resources resources_{};
   cudaLaunchAttribute attributes_[2]{};
-  u64 arena_, host_arena_, scratch_, log_;
-  u64 zeroed_;  // the totals, the dense histogram, the log's table and the barriers
+  char* memory_ = nullptr;
+  void* mapped_ = nullptr;
 };
+
+// Adds about 10 ms of iterations to `counts`, and returns how many of them the test asks about.
+inline u64 sample(const Experiment& experiment, Launcher<RuntimeGpu>& launcher, const Settings& settings, u32 seed,
+                  Counts& counts) {
+  const Plan plan = launcher.plan(settings, 0.01, ~u64{0}, seed);
+  if (plan.blocks == 0) fail("the test does not fit on this GPU");
+  launcher.launch(plan);
+  u64 targets = 0;
+  launcher.collect([&](u32 code, const u32* key, u64 count, u64) {
+    const std::optional<Words> outcome = decode(experiment.digits, experiment.layout.dense_outcomes, code, key);
+    if (!outcome) fail("a thread did not report in its round");
+    counts[*outcome] += count;
+    const auto grade = experiment.grades.find(*outcome);
+    if (grade != experiment.grades.end() && grade->second.target) targets += count;
+  });
+  return targets;
+}
 
 inline std::string format_column(const Column& column, const u32* words) {
   char text[64];
@@ -261,7 +211,7 @@ inline void print_histogram(const Experiment& experiment, const Counts& counts) 
     const u32* words = outcome.data();
     for (const Column& column : experiment.columns) {
       state += format_column(column, words);
-      words += column.digits.front().size();
+      words += (column.bytes + 3) / 4;
     }
     const char mark = grade.target ? '*' : ' ';
     std::printf("%c %15llu  %s %s\n", graded ? mark : '?', count, state.c_str(), grade.words);
@@ -279,15 +229,16 @@ inline int run_experiment(const Experiment& experiment, void (*kernel)(Arguments
     std::fprintf(stderr, "usage: %s [SECONDS]\n", argv[0]);
     return 2;
   }
-  Runner runner{experiment, kernel};
-  std::printf("%s on %s: %s\n\n", experiment.name, runner.gpu.name, experiment.condition);
+  RuntimeGpu gpu{kernel};
+  Launcher<RuntimeGpu> launcher{gpu, experiment.layout, gpu.allocate(), gpu.limits};
+  std::printf("%s on %s: %s\n\n", experiment.name, gpu.properties.name, experiment.condition);
   Counts counts;
   std::vector<u64> yields(experiment.candidates.size());
   const auto end = std::chrono::steady_clock::now() + std::chrono::duration<double>{seconds};
   for (u32 launch = 0; launch == 0 || std::chrono::steady_clock::now() < end; ++launch) {
     const auto best = std::max_element(yields.begin(), yields.end());
     const size_t chosen = launch < yields.size() || *best == 0 ? launch % yields.size() : best - yields.begin();
-    yields[chosen] = runner.run(experiment.candidates[chosen], launch + 1, counts);
+    yields[chosen] = sample(experiment, launcher, experiment.candidates[chosen], launch + 1, counts);
   }
   print_histogram(experiment, counts);
   return 0;

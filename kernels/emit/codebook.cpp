@@ -24,11 +24,13 @@ void assign(Outcome& outcome, const Field& field, Value value) {
   }
 }
 
-Value digit_of(const Field& field, std::uint32_t index) {
-  return field.expected[index / field.weight % field.expected.size()];
-}
-
 }  // namespace
+
+engine::Words Field::words_of(Value value) const {
+  engine::Words pieces(words());
+  for (int word = 0; word < words(); ++word) pieces[word] = static_cast<std::uint32_t>(value >> (32 * word));
+  return pieces;
+}
 
 bool can_time_out(const Thread& thread) {
   std::set<std::string> labels;
@@ -61,6 +63,8 @@ Codebook::Codebook(const Test& test) : observed_{observables(test)} {
   for (Field& field : fields_) {
     field.weight = dense_outcomes_;
     dense_outcomes_ *= field.expected.size();
+    engine::Digit& digit = digits_.emplace_back(engine::Digit{field.thread, field.weight, {}});
+    for (const Value value : field.expected) digit.values.push_back(field.words_of(value));
   }
 }
 
@@ -91,30 +95,25 @@ int Codebook::key_words() const {
   return std::max(words, 1);
 }
 
-Outcome Codebook::decode_dense(std::uint32_t index) const {
-  Outcome outcome{std::vector<Value>(observed_.size())};
-  for (const Field& field : fields_) assign(outcome, field, digit_of(field, index));
-  return outcome;
-}
+Outcome Codebook::decode_dense(std::uint32_t index) const { return decode(index, nullptr); }
 
 Outcome Codebook::decode_key(std::span<const std::uint32_t> key) const {
+  return decode(engine::escape_code, key.data());
+}
+
+Outcome Codebook::decode(std::uint32_t code, const std::uint32_t* key) const {
+  const std::optional<engine::Words> words = engine::decode(digits_, dense_outcomes_, code, key);
+  if (!words) {
+    throw RunError{
+        "a thread did not report in its round, so the counts cannot be trusted",
+        "a C++ body must not write outside its locations or end the thread; otherwise this is a bug in dogcat"};
+  }
   Outcome outcome{std::vector<Value>(observed_.size())};
-  std::size_t next = 0;
-  int thread = -1;
-  std::uint32_t code = engine::escape_code;
+  auto next = words->begin();
   for (const Field& field : fields_) {
-    if (field.thread != thread) {
-      thread = field.thread;
-      code = thread < 0 ? engine::escape_code : key[next++];
-      if (code != engine::escape_code && code >= dense_outcomes_) {
-        throw RunError{
-            "a thread did not report in its round, so the counts cannot be trusted",
-            "a C++ body must not write outside its locations or end the thread; otherwise this is a bug in dogcat"};
-      }
-    }
     Value value = 0;
-    for (int word = 0; word < field.words(); ++word) value |= Value{key[next++]} << (32 * word);
-    assign(outcome, field, code == engine::escape_code ? value : digit_of(field, code));
+    for (int word = 0; word < field.words(); ++word) value |= Value{*next++} << (32 * word);
+    assign(outcome, field, value);
   }
   return outcome;
 }

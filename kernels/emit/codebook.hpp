@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "kernels/device/digits.h"
 #include "litmus/ir/outcome.hpp"
 
 namespace dogcat {
@@ -19,6 +20,7 @@ struct Field {
   std::uint32_t weight = 1;
 
   [[nodiscard]] int words() const { return (bytes + 3) / 4; }
+  [[nodiscard]] engine::Words words_of(Value value) const;
 };
 
 class Codebook {
@@ -28,6 +30,7 @@ class Codebook {
 
   [[nodiscard]] const std::vector<Observable>& observed() const { return observed_; }
   [[nodiscard]] const std::vector<Field>& fields() const { return fields_; }
+  [[nodiscard]] const std::vector<engine::Digit>& digits() const { return digits_; }  // one for each field
   [[nodiscard]] std::vector<Field> fields_of(int thread) const;
   [[nodiscard]] int words_of(int thread) const;
   [[nodiscard]] std::vector<int> reporting_threads() const;
@@ -45,8 +48,11 @@ class Codebook {
                                      std::span<std::uint32_t> words) const;
 
  private:
+  [[nodiscard]] Outcome decode(std::uint32_t code, const std::uint32_t* key) const;
+
   std::vector<Observable> observed_;
   std::vector<Field> fields_;  // by thread, the final values last
+  std::vector<engine::Digit> digits_;
   std::uint32_t dense_outcomes_ = 1;
 };
 
