@@ -47,6 +47,8 @@ class Executable {
   virtual ~Executable() = default;
   [[nodiscard]] virtual std::vector<Knob> knobs() const = 0;
   [[nodiscard]] virtual std::optional<Audit> audit() const = 0;  // empty if no compiler was involved
+  // Likewise. Two tests with the same machine code cannot be told apart by running them.
+  [[nodiscard]] virtual std::string machine_code() const { return {}; }
   // The shortest launch that says something about a stress setting.
   [[nodiscard]] virtual Seconds trial_time() const { return Seconds{0.003}; }
   // Only on the thread that made the back end. Throws Unsupported, DeviceFault or RunError.

@@ -13,6 +13,7 @@
 #include "kernels/audit/audit.hpp"
 #include "kernels/emit/emitter.hpp"
 #include "kernels/toolchain/compiler.hpp"
+#include "kernels/toolchain/machine_code.hpp"
 #include "kernels/toolchain/requirements.hpp"
 #include "litmus/support/error.hpp"
 
@@ -48,6 +49,8 @@ class GpuExecutable final : public Executable {
   [[nodiscard]] Seconds trial_time() const override { return Seconds{layout_.has_host_memory != 0 ? 0.002 : 0.0003}; }
 
   [[nodiscard]] std::optional<Audit> audit() const override { return audit_kernel(test_, cubin_); }
+
+  [[nodiscard]] std::string machine_code() const override { return machine_code_of(cubin_); }
 
   [[nodiscard]] Sample run(const Launch& launch) override {
     const engine::Plan plan = make_plan(knobs_.settings(launch.stress), launch);
