@@ -14,6 +14,10 @@ inline constexpr int most_operands = 4;  // of a `compute` or a collective
 [[nodiscard]] Type operand_type(const Instruction& instruction, int operand);
 [[nodiscard]] Type result_type(const Instruction& instruction, int result);
 [[nodiscard]] Value calculate(const Instruction& compute, std::span<const Value> operands, int result);
+// The hardware's result may differ from calculate()'s in its last bits: ex2, sin, div.approx and the like.
+[[nodiscard]] inline bool is_approximate(const Instruction& compute) {
+  return compute.modifiers.has(Modifier::approx) || compute.modifiers.has(Modifier::full);
+}
 
 // What an atomic writes to one element; nothing for a compare-and-swap that fails (§8.4).
 [[nodiscard]] std::optional<Value> updated_value(const Instruction& atomic, bool in_shared_memory, Value old,

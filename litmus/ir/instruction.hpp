@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "litmus/ir/function.hpp"
 #include "litmus/ir/value.hpp"
 
 namespace dogcat {
@@ -32,7 +33,9 @@ struct SourceLine {
 struct Position {
   int line = 0;
   int column = 0;
-  std::shared_ptr<const SourceLine> source;  // for compiled code
+  // For compiled code, whose `line` and `column` are those of the PTX.
+  std::shared_ptr<const SourceLine> source;
+  std::shared_ptr<const std::string> text;  // the PTX statement, without its semicolon
   bool operator==(const Position& /*other*/) const { return true; }
 };
 
@@ -57,7 +60,7 @@ struct Register {
 };
 
 // A predicate register holds 0 or 1.
-inline constexpr Type predicate_type{TypeKind::bits, 1};
+inline constexpr Type predicate_type{TypeKind::predicate, 1};
 
 // The special registers that differ between threads, launches or moments. A vector's three parts follow each other.
 // clang-format off
@@ -79,6 +82,8 @@ struct Operand {
   int reg = -1;
   Value constant = 0;
   Special special = Special::none;
+  bool negated = false;  // `!p`, which calculate() and collective_result() apply
+  int location = -1;     // in a table: `constant` is this location's address
   [[nodiscard]] bool is_register() const { return reg >= 0; }
   bool operator==(const Operand&) const = default;
 };
@@ -148,6 +153,9 @@ struct Instruction {
   Address address;
   Arithmetic arithmetic = Arithmetic::add;
   Relation relation = Relation::eq;
+  Function function = Function::arithmetic;
+  Modifiers modifiers;
+  Type source_type;  // the second type of cvt, set, slct and dp4a
   std::vector<int> results;
   std::vector<Operand> operands;
   std::string label;
@@ -155,6 +163,8 @@ struct Instruction {
   BarrierKind barrier_kind = BarrierKind::listed;
   Collective collective = Collective::none;
   std::optional<Guard> guard;
+  // A trap that stands for PTX that dogcat does not support. If a thread reaches it, `label` is the error.
+  bool unsupported = false;
   std::string cache_hint;  // "ca", "cg", "cv" ...: passed to the hardware, nothing to the model
   Position position;
 
@@ -167,6 +177,10 @@ struct Instruction {
   [[nodiscard]] bool jumps() const { return opcode == Opcode::jump || opcode == Opcode::branch; }
   // It only sets registers from registers.
   [[nodiscard]] bool is_pure() const { return opcode == Opcode::move || opcode == Opcode::compute; }
+  // A `compute` that apply() works out.
+  [[nodiscard]] bool is_plain_arithmetic() const {
+    return function == Function::arithmetic && modifiers.empty() && !is_narrow_float(type);
+  }
   // The type of each of `count` operands or results of an access: an element's, or that of the whole vector.
   [[nodiscard]] Type carried_type(std::size_t count) const {
     return elements == 1 || count > 1 ? type : Type{TypeKind::bits, bytes()};

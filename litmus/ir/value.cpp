@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <array>
 #include <bit>
 #include <cmath>
 #include <stdexcept>
@@ -133,12 +134,23 @@ bool compare(Relation relation, Type type, Value left, Value right) {
   return holds(relation, left & all_ones(type.bytes), right & all_ones(type.bytes));
 }
 
-std::string to_string(Type type) { return "busf"[static_cast<int>(type.kind)] + std::to_string(8 * type.bytes); }
+std::string to_string(Type type) {
+  if (type.kind <= TypeKind::floating) return "busf"[static_cast<int>(type.kind)] + std::to_string(8 * type.bytes);
+  constexpr std::array names{"pred", "f16", "bf16", "tf32", "e4m3x2", "e5m2x2"};
+  const std::string name = names.at(static_cast<int>(type.kind) - static_cast<int>(TypeKind::predicate));
+  return type.bytes == 4 && type.kind != TypeKind::tf32 ? name + "x2" : name;
+}
 
 std::string format_value(Value value, Type type) {
   value &= all_ones(type.bytes);
   switch (type.kind) {
+    case TypeKind::half:
+    case TypeKind::bfloat:
+    case TypeKind::tf32:
+    case TypeKind::e4m3:
+    case TypeKind::e5m2:
     case TypeKind::bits: return fmt::format("0x{:0{}x}", value, 2 * type.bytes);
+    case TypeKind::predicate:
     case TypeKind::unsigned_int: return fmt::format("{}", value);
     case TypeKind::signed_int: return fmt::format("{}", as_signed(value, type.bytes));
     case TypeKind::floating: break;

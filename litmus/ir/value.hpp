@@ -10,7 +10,13 @@ namespace dogcat {
 // A bit pattern, zero-extended from its type's width. Memory is little-endian.
 using Value = unsigned __int128;
 
-enum class TypeKind : std::uint8_t { bits, unsigned_int, signed_int, floating };
+// `floating` is f32 and f64. The kinds from `half` on are narrower floats; a type with room for two holds a pair.
+// clang-format off
+enum class TypeKind : std::uint8_t {
+  bits, unsigned_int, signed_int, floating, predicate,
+  half, bfloat, tf32, e4m3, e5m2,
+};
+// clang-format on
 
 // The default, s32, is the type of the dialect's untyped cells.
 struct Type {
@@ -18,6 +24,9 @@ struct Type {
   int bytes = 4;  // 1, 2, 4, 8 or 16; floats have 4 or 8
   auto operator<=>(const Type&) const = default;
 };
+
+[[nodiscard]] constexpr bool is_narrow_float(Type type) { return type.kind >= TypeKind::half; }
+[[nodiscard]] constexpr bool is_float(Type type) { return type.kind == TypeKind::floating || is_narrow_float(type); }
 
 // `exch` yields its second operand. `cas` takes two operands, and is not handled by apply().
 enum class Arithmetic : std::uint8_t { add, sub, mul, div, bit_and, bit_or, bit_xor, min, max, inc, dec, exch, cas };
