@@ -236,7 +236,7 @@ class Checker {
 }  // namespace
 
 Findings check(const Program& program, Depth depth) {
-  if (program.test.has_cpp_bodies())
+  if (program.test.is_compiled())
     return {.silence = "its threads are written in C++", .complete = false, .decisive = false};
   return Checker{program, depth}.run();
 }

@@ -49,6 +49,7 @@ class CpuBackend final : public Backend {
   [[nodiscard]] std::uint64_t default_iterations() const override { return 100'000; }
 
   [[nodiscard]] std::unique_ptr<Executable> prepare(const Test& test, OutcomePredicate /*is_target*/) override {
+    if (!test.launches.empty()) throw Unsupported{"a kernel runs only on a GPU"};
     if (test.about_compiler) throw Unsupported{"it is about the CUDA compiler, which a run on the CPU does not use"};
     return std::make_unique<CpuExecutable>(test);
   }

@@ -17,6 +17,7 @@ using emit::Context;
 using emit::joined;
 
 void require_runnable(const Test& test) {
+  if (!test.launches.empty()) throw Unsupported{"the engine for tables cannot run a launch"};
   const auto exotic_proxy = [](const Instruction& step) {
     return step.proxy == Proxy::surface || step.proxy == Proxy::texture || step.proxy == Proxy::constant;
   };

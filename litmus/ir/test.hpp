@@ -3,11 +3,13 @@
 
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "litmus/ir/instruction.hpp"
+#include "litmus/ir/launch.hpp"
 #include "litmus/ir/placement.hpp"
 
 namespace dogcat {
@@ -93,6 +95,16 @@ struct OutcomeName {
   bool operator==(const OutcomeName&) const = default;
 };
 
+struct Workload;
+struct CompiledCode;
+
+// What compiling a test adds to it. It takes no part in comparisons.
+template <typename Product>
+struct Compiled : std::shared_ptr<const Product> {
+  using std::shared_ptr<const Product>::operator=;
+  friend bool operator==(const Compiled& /*left*/, const Compiled& /*right*/) { return true; }
+};
+
 struct Test {
   std::string name;         // unique within a run; a family's member carries its parameter values
   std::string description;  // the header's quoted strings, one a line
@@ -104,7 +116,12 @@ struct Test {
   std::vector<Location> locations;
   std::vector<Alias> aliases;
   std::vector<Thread> threads;
-  std::optional<CppText> prelude;  // includes and helpers for C++ bodies
+  std::optional<CppText> prelude;  // includes and helpers for C++ bodies, or kernels
+  std::vector<SourceFile> sources;
+  std::vector<KernelLaunch> launches;  // instead of `threads`
+  Compiled<CompiledCode> code;         // the PTX of the bodies or the launches, once there is any
+  Compiled<Workload> workload;         // that PTX, as the checker reads it
+  Compiled<std::string> problem;       // why there is no workload, if compiling was tried
 
   std::vector<Observable> also_observed;  // `locations [...]`
   std::optional<Formula> filter;          // outcomes outside it satisfy and break no condition
@@ -114,6 +131,11 @@ struct Test {
   std::string timeout_words;  // plain words for a spin that ran out: "flag never seen"
 
   [[nodiscard]] bool has_cpp_bodies() const { return !threads.empty() && threads.front().body.has_value(); }
+  [[nodiscard]] bool is_compiled() const { return has_cpp_bodies() || !launches.empty(); }
+  // Only a launch test may leave its condition out.
+  [[nodiscard]] bool has_condition() const {
+    return launches.empty() || quantifier != Quantifier::forall || condition != Formula{};
+  }
   bool operator==(const Test&) const = default;
 };
 

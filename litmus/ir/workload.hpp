@@ -8,12 +8,11 @@
 #include <string>
 #include <vector>
 
+#include "litmus/ir/launch.hpp"
 #include "litmus/ir/module.hpp"
 #include "litmus/ir/placement.hpp"
 
 namespace dogcat {
-
-using Dim3 = std::array<int, 3>;
 
 // What the threads of one launch, or the copies of one body, have in common.
 struct Grid {

@@ -15,6 +15,14 @@ inline constexpr int mentions = 4096;          // of registers and elements, in 
 inline constexpr int nesting = 64;             // of parentheses and negations
 inline constexpr int place_number = 65535;     // of a block, cluster, warp, GPU or barrier
 
+inline constexpr int launch_elements = 1 << 18;   // instead of `elements`, in a test that launches kernels
+inline constexpr int launches = 32;               // and as many sources and streams
+inline constexpr int launched_threads = 1 << 16;  // in all launches together
+inline constexpr int block_threads = 1024;
+inline constexpr int cluster_blocks = 16;
+inline constexpr int dynamic_shared_bytes = 227 << 10;
+inline constexpr std::size_t kernel_name_length = 1000;
+
 inline constexpr std::size_t parameters = 16;
 inline constexpr std::size_t selected_values = 256;   // in all `@exclude` directives, and in all `@core` ones
 inline constexpr int substitution_depth = 8;          // parameter texts that name other parameters

@@ -201,7 +201,8 @@ class FormulaReader {
     const std::string owner = "P" + std::to_string(index);
     if (index >= std::ssize(draft_.threads)) {
       draft_.source.fail(offset, "the test has no thread " + owner,
-                         "its last thread is P" + std::to_string(draft_.threads.size() - 1));
+                         draft_.threads.empty() ? "a launch has no named threads: let the kernel store the value"
+                                                : "its last thread is P" + std::to_string(draft_.threads.size() - 1));
     }
     const Thread& thread = draft_.test.threads[index];
     const Word name = read_register_name(scanner);
@@ -320,6 +321,10 @@ void read_conditions(Scanner& scanner, Draft& draft) {
       test.filter = reader.read_formula(scanner);
     }
     scanner.accept(";");
+  }
+  if (!test.launches.empty() && scanner.at_end()) {
+    test.quantifier = Quantifier::forall;
+    return;
   }
   test.quantifier = read_quantifier(scanner);
   test.condition = reader.read_formula(scanner);

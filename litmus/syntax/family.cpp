@@ -103,7 +103,8 @@ std::size_t count_parts(const Test& test) {
   std::size_t parts =
       count_parts(test.condition) + (test.filter ? count_parts(*test.filter) : 0) + test.also_observed.size();
   for (const OutcomeName& name : test.outcome_names) parts += count_parts(name.formula);
-  for (const Location& location : test.locations) parts += location.count;
+  const int elements_per_part = test.launches.empty() ? 1 : 8;  // a kernel's arrays are long, and cost little each
+  for (const Location& location : test.locations) parts += 1 + (location.count - 1) / elements_per_part;
   for (const Thread& thread : test.threads) parts += thread.code.size() + thread.registers.size();
   return parts;
 }

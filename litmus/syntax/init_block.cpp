@@ -111,7 +111,7 @@ std::vector<Word> read_initial_values(Scanner& scanner, int count) {
 void read_location(Scanner& scanner, Draft& draft, const Word& name, LocationDraft declared) {
   int count = 1;
   if (scanner.accept("[")) {
-    count = scanner.number("the number of elements", 1, limits::elements);
+    count = scanner.number("the number of elements", 1, limits::launch_elements);
     scanner.expect("]", "an array is declared like this: u32 a[32];");
   }
   if (scanner.accept("=")) declared.initial = read_initial_values(scanner, count);

@@ -7,6 +7,7 @@
 #include "litmus/support/text.hpp"
 #include "litmus/syntax/draft.hpp"
 #include "litmus/syntax/keywords.hpp"
+#include "litmus/syntax/launches.hpp"
 
 namespace dogcat {
 namespace {
@@ -135,8 +136,11 @@ std::string print_location(const Location& location, bool typed) {
   text += (typed ? to_string(location.type) + " " : "") + location.name;
   if (location.count > 1) text += "[" + std::to_string(location.count) + "]";
   Words values;
-  for (const Value value : location.initial) values.push_back(print_constant(value, location.type));
-  const bool uniform = std::count(values.begin(), values.end(), values.at(0)) == std::ssize(values);
+  const std::vector<Value>& initial = location.initial;
+  const bool uniform = std::count(initial.begin(), initial.end(), initial.at(0)) == std::ssize(initial);
+  for (const Value value : std::span{initial}.first(uniform ? 1 : initial.size())) {
+    values.push_back(print_constant(value, location.type));
+  }
   text += " = " + (uniform ? values[0] : "{" + join(values, ", ") + "}");
   return location.space == Space::shared ? text + " @ cta " + std::to_string(location.home_cta) : text;
 }
@@ -211,8 +215,16 @@ std::string print_table(const Test& test, bool typed) {
   return join(rows, "");
 }
 
-std::string print_bodies(const Test& test) {
-  std::string text = test.prelude ? "prelude {" + test.prelude->text + "}\n" : "";
+std::string print_launches(const Test& test) {
+  std::string text;
+  for (const KernelLaunch& launch : test.launches) text += syntax::print_launch(test, launch) + "\n";
+  return text;
+}
+
+std::string print_cpp(const Test& test) {
+  std::string text =
+      syntax::print_sources(test, false) + (test.prelude ? "prelude {" + test.prelude->text + "}\n" : "");
+  text += syntax::print_sources(test, true) + print_launches(test);
   for (int thread = 0; thread < std::ssize(test.threads); ++thread) {
     text += print_thread_head(test, thread) + " {" + test.threads[thread].body->text + "}\n";
   }
@@ -230,8 +242,8 @@ std::string print_conditions(const Test& test) {
     const std::string text = print_formula(test, formula);
     return formula.kind == Formula::Kind::hybrid || formula.kind == Formula::Kind::negation ? text : "(" + text + ")";
   };
-  return (test.filter ? "filter " + wrapped(*test.filter) + "\n" : "") + to_string(test.quantifier) + " " +
-         wrapped(test.condition) + "\n";
+  return (test.filter ? "filter " + wrapped(*test.filter) + "\n" : "") +
+         (test.has_condition() ? to_string(test.quantifier) + " " + wrapped(test.condition) + "\n" : "");
 }
 
 std::string print_comparison(const Test& test, const Formula& comparison) {
@@ -284,7 +296,7 @@ std::string print_test(const Test& test) {
   for (const std::string_view line : split(test.description, '\n')) {
     if (!line.empty()) text.append("\"").append(line).append("\"\n");
   }
-  text += print_init_block(test, typed) + (test.has_cpp_bodies() ? print_bodies(test) : print_table(test, typed));
+  text += print_init_block(test, typed) + (test.is_compiled() ? print_cpp(test) : print_table(test, typed));
   if (!test.also_observed.empty()) text += "locations [" + join(names_of(test, test.also_observed), "; ") + "]\n";
   return text + print_conditions(test);
 }
@@ -320,7 +332,8 @@ std::string to_string(Quantifier quantifier) { return syntax::quantifiers[quanti
 std::string hash_test(const Test& test) {
   std::string text = to_string(test.spelling) + (test.about_compiler ? " compiler\n" : "\n");
   for (Words& group : declarations(test, true)) text += sorted_line(std::move(group));
-  text += canonical_cpp(test.prelude);
+  text += syntax::print_sources(test, false) + canonical_cpp(test.prelude) + syntax::print_sources(test, true);
+  text += print_launches(test);
   for (int thread = 0; thread < std::ssize(test.threads); ++thread) {
     text += canonical_code(test, thread) + canonical_cpp(test.threads[thread].body);
   }

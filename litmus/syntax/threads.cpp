@@ -5,6 +5,7 @@
 #include "litmus/support/limits.hpp"
 #include "litmus/support/text.hpp"
 #include "litmus/syntax/draft.hpp"
+#include "litmus/syntax/launches.hpp"
 
 namespace dogcat::syntax {
 namespace {
@@ -143,6 +144,10 @@ void read_table(Scanner& scanner, Draft& draft) {
 
 void read_threads(Scanner& scanner, Draft& draft) {
   if (scanner.accept_keyword("prelude")) draft.test.prelude = read_cpp(scanner);
+  if (at_launches(scanner)) {
+    read_launches(scanner, draft);
+    return;
+  }
   read_thread_head(scanner, draft, 0);
   if (scanner.at("{") || draft.test.prelude) {
     read_bodies(scanner, draft);

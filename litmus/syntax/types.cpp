@@ -27,10 +27,11 @@ void type_locations(Draft& draft) {
     }
   }
   std::size_t elements = 0;
+  const int most = draft.test.launches.empty() ? limits::elements : limits::launch_elements;
   for (std::size_t i = 0; i < draft.locations.size(); ++i) {
     const LocationDraft& declared = draft.locations[i];
     Location& location = draft.test.locations[i];
-    draft.source.limit(declared.offset, elements += location.count, limits::elements, "elements in all locations");
+    draft.source.limit(declared.offset, elements += location.count, most, "elements in all locations");
     location.type = declared.type.value_or(widest[i].value_or(Type{}));
     location.initial.clear();
     for (const Word& word : declared.initial) {
