@@ -62,6 +62,7 @@ struct Cursor {
   bool operator==(const Cursor& other) const { return at == other.at; }
 };
 
+// The library's own builder, even with a callback, has rounded a number before it shows it and tells no positions.
 class Builder {
  public:
   Builder(std::string_view text, const std::string& file, const StreamedArray& streamed)

@@ -30,17 +30,31 @@ void decode(const Node& node, int& value) {
 }
 
 template <typename Enum>
-void decode_name(const Node& node, Enum& value, std::span<const char* const> names) {
+std::optional<Enum> named_by(const Node& node, std::span<const char* const> names) {
   const auto found = std::ranges::find(names, node.text());
-  if (found == names.end()) node.fail(fmt::format("expected one of {}", fmt::join(names, ", ")));
-  value = static_cast<Enum>(found - names.begin());
+  return found == names.end() ? std::nullopt : std::optional{static_cast<Enum>(found - names.begin())};
+}
+
+template <typename Enum>
+void decode_name(const Node& node, Enum& value, std::span<const char* const> names) {
+  const std::optional<Enum> named = named_by<Enum>(node, names);
+  if (!named) node.fail(fmt::format("expected one of {}", fmt::join(names, ", ")));
+  value = *named;
 }
 
 void decode(const Node& node, Verdict& value) { decode_name(node, value, verdict_names); }
 void decode(const Node& node, Status& value) { decode_name(node, value, status_names); }
-void decode(const Node& node, FailureKind& value) { decode_name(node, value, failure_kind_names); }
-void decode(const Node& node, ControlKind& value) { decode_name(node, value, control_kind_names); }
-void decode(const Node& node, Audit::State& value) { decode_name(node, value, audit_state_names); }
+
+// These three only describe a result, so a name that a later version adds is no reason to refuse the file.
+void decode(const Node& node, std::optional<FailureKind>& kind) {
+  kind = named_by<FailureKind>(node, failure_kind_names);
+}
+void decode(const Node& node, ControlKind& kind) {
+  kind = named_by<ControlKind>(node, control_kind_names).value_or(ControlKind::weakened);
+}
+void decode(const Node& node, Audit::State& state) {
+  state = named_by<Audit::State>(node, audit_state_names).value_or(Audit::State::not_audited);
+}
 
 void decode(const Node& node, HybridValue& hybrid);
 void decode(const Node& node, OutcomeResult& outcome);
@@ -156,6 +170,7 @@ void decode(const Node& node, ToolInfo& tool) {
 void decode(const Node& node, RunInfo& run) {
   decode(node["id"], run.id);
   decode_if_present(node, "started", run.started);
+  decode_if_present(node, "seconds", run.seconds);
   decode_if_present(node, "shard", run.shard);
   decode_if_present(node, "selection", run.selection);
   decode_if_present(node, "command", run.command);
@@ -186,6 +201,7 @@ TestResult decode_test(const Node& node) {
   decode(node["status"], test.status);
   decode(node["iterations"], test.iterations);
   decode(node["outcomes"], test.outcomes);
+  decode_if_present(node, "build_hash", test.build_hash);
   decode_if_present(node, "description", test.description);
   decode_if_present(node, "file", test.file);
   decode_if_present(node, "source", test.source);
@@ -199,6 +215,8 @@ TestResult decode_test(const Node& node) {
   decode_if_present(node, "rounds", test.rounds);
   decode_if_present(node, "seconds", test.seconds);
   decode_if_present(node, "stress", test.stress);
+  decode_if_present(node, "replayed", test.replayed);
+  if (const auto known = node.find("known_failure")) decode_if_present(*known, "note", test.known_failure.emplace());
   decode_if_present(node, "target", test.target);
   decode_if_present(node, "control", test.control);
   decode_if_present(node, "audit", test.audit);
@@ -252,6 +270,17 @@ void add_test(const Node& node, Results& results) {
   }
 }
 
+// Before tests had the field "replayed", only the command line told.
+void mark_replay_by_command(Results& results) {
+  const auto replays = [&](const RunInfo& run) {
+    return std::ranges::any_of(run.command.empty() ? results.command : run.command, [](const std::string& word) {
+      return word == "--replay" || word.starts_with("--replay=");
+    });
+  };
+  if (results.runs.empty() || !std::ranges::all_of(results.runs, replays)) return;
+  for (TestResult& test : results.tests) test.replayed = true;
+}
+
 void check_size(std::uintmax_t bytes, const std::string& file) {
   if (bytes <= max_result_file_bytes) return;
   throw InputError{file + ": a result file may have at most " + std::to_string(max_result_file_bytes >> 20U) + " MiB",
@@ -273,10 +302,12 @@ Results parse_text(std::string_view text, const std::string& file) {
   // The schema may come last in a re-saved file, and an unknown schema explains a bad test better than its symptom.
   std::exception_ptr bad_test;
   std::size_t tests = 0;
+  bool marks_replays = false;
   const auto read_test = [&](const Node& node) {
     if (++tests > max_result_tests) node.fail("a file may hold at most " + std::to_string(max_result_tests) + " tests");
     try {
       if (!bad_test) add_test(node, results);
+      marks_replays = marks_replays || (!bad_test && node.find("replayed"));
     } catch (const InputError&) {
       bad_test = std::current_exception();
     }
@@ -287,6 +318,7 @@ Results parse_text(std::string_view text, const std::string& file) {
     decode_all_but_tests(root, results);
   };
   json::parse(text, file, read_root, {"tests", read_test});
+  if (!marks_replays) mark_replay_by_command(results);
   return results;
 }
 

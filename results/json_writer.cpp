@@ -75,6 +75,7 @@ Json encode_test(const TestResult& test) {
   put_unless_empty(json, "description", test.description);
   json["file"] = test.file;
   json["hash"] = test.hash;
+  put_unless_empty(json, "build_hash", test.build_hash);
   json["source"] = test.source;
   json["condition"] = test.condition;
   put_unless_empty(json, "shape", test.shape);
@@ -84,11 +85,13 @@ Json encode_test(const TestResult& test) {
   put_unless_empty(json, "reason", test.reason);
   if (test.failure) json["failure"] = to_string(*test.failure);
   put_unless_empty(json, "explanation", test.explanation);
+  if (test.known_failure) json["known_failure"] = {{"note", *test.known_failure}};
   json["complete"] = test.complete;
   json["iterations"] = test.iterations;
   json["rounds"] = test.rounds;
   json["seconds"] = test.seconds;
   json["stress"] = test.stress;
+  json["replayed"] = test.replayed;
   json["target"] = encode_target(test.target);
   json["control"] = test.control ? encode_control(*test.control) : Json{};
   if (test.audit) json["audit"] = {{"state", to_string(test.audit->state)}, {"findings", test.audit->findings}};
@@ -105,6 +108,7 @@ Json encode_device(const DeviceInfo& device) {
 
 Json encode_run(const RunInfo& run) {
   Json json{{"id", run.id}, {"started", run.started}};
+  put_if_present(json, "seconds", run.seconds);
   put_unless_empty(json, "shard", run.shard);
   put_unless_empty(json, "selection", run.selection);
   put_unless_empty(json, "command", run.command);

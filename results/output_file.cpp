@@ -1,7 +1,6 @@
 #include "results/output_file.hpp"
 
 #include <fcntl.h>
-#include <poll.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -13,6 +12,7 @@
 #include <random>
 #include <system_error>
 
+#include "litmus/support/descriptor.hpp"
 #include "litmus/support/error.hpp"
 
 namespace dogcat {
@@ -26,28 +26,18 @@ void check(bool succeeded) {
 
 [[noreturn]] void fail_with(std::errc code) { throw std::system_error{std::make_error_code(code)}; }
 
-class Descriptor {
- public:
-  explicit Descriptor(int number) : number_{number} { check(number >= 0); }
-  Descriptor(const Descriptor&) = delete;
-  Descriptor& operator=(const Descriptor&) = delete;
-  ~Descriptor() { ::close(number_); }
-  [[nodiscard]] int number() const { return number_; }
-
- private:
-  int number_;
-};
-
 // A new file beside its destination, removed again unless it is moved into place.
 class TemporaryFile {
  public:
   explicit TemporaryFile(const fs::path& destination)
       : path_{destination.parent_path() / (".dogcat-" + std::to_string(std::random_device{}()) + ".tmp")},
-        descriptor_{::open(path_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666)} {}
+        descriptor_{::open(path_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666)} {
+    check(static_cast<bool>(descriptor_));
+  }
   TemporaryFile(const TemporaryFile&) = delete;
   TemporaryFile& operator=(const TemporaryFile&) = delete;
   ~TemporaryFile() { ::unlink(path_.c_str()); }
-  [[nodiscard]] int descriptor() const { return descriptor_.number(); }
+  [[nodiscard]] int descriptor() const { return descriptor_.get(); }
 
   void move_to(const fs::path& destination) const {
     // Best effort: some file systems have no permissions to keep.
@@ -92,20 +82,6 @@ Destination resolve(const std::string& given) {
   fail_with(std::errc::too_many_symbolic_link_levels);
 }
 
-void write_all(int descriptor, std::string_view content) {
-  while (!content.empty()) {
-    const ssize_t written = ::write(descriptor, content.data(), content.size());
-    if (written >= 0) {
-      content.remove_prefix(static_cast<std::size_t>(written));
-    } else if (errno == EAGAIN) {
-      pollfd ready{.fd = descriptor, .events = POLLOUT};
-      ::poll(&ready, 1, -1);
-    } else {
-      check(errno == EINTR);
-    }
-  }
-}
-
 std::string cannot_write(const std::string& path, const std::system_error& error) {
   return "cannot write " + (path == "-" ? "to standard output" : "'" + path + "'") + ": " + error.code().message();
 }
@@ -123,12 +99,13 @@ void write_file_atomically(const std::string& path, std::string_view content) {
     const Destination destination = resolve(path);
     if (destination.descriptor) {
       std::fflush(stdout);
-      write_all(*destination.descriptor, content);
+      check(write_all(*destination.descriptor, content));
     } else if (destination.in_place) {
-      write_all(Descriptor{::open(destination.path.c_str(), O_WRONLY | O_CLOEXEC)}.number(), content);
+      const Descriptor file{::open(destination.path.c_str(), O_WRONLY | O_CLOEXEC)};
+      check(file && file.write_all(content));
     } else {
       const TemporaryFile file{destination.path};
-      write_all(file.descriptor(), content);
+      check(write_all(file.descriptor(), content));
       file.move_to(destination.path);
     }
   } catch (const std::system_error& error) {

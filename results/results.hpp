@@ -16,12 +16,12 @@ namespace dogcat {
 
 enum class Verdict : std::uint8_t { sequential, weak, forbidden, unspecified };
 enum class Status : std::uint8_t { pass, fail, inconclusive, skipped, error };
-enum class FailureKind : std::uint8_t { forbidden, claim };
+enum class FailureKind : std::uint8_t { skipped, forbidden, claim };
 
 // As files spell them, in the order of the enumerators.
 inline constexpr std::array verdict_names{"sequential", "weak", "forbidden", "unspecified"};
 inline constexpr std::array status_names{"pass", "fail", "inconclusive", "skipped", "error"};
-inline constexpr std::array failure_kind_names{"forbidden", "claim"};
+inline constexpr std::array failure_kind_names{"skipped", "forbidden", "claim"};
 
 [[nodiscard]] std::string to_string(Verdict verdict);
 [[nodiscard]] std::string to_string(Status status);
@@ -80,20 +80,23 @@ struct TestResult {
   std::string description;
   std::string file;
   std::string hash;
+  std::string build_hash;  // for C++: identifies its macros and headers. Empty if unknown
   std::string source;
   std::string condition;  // with its quantifier
   std::string shape;      // the key under which tuning profiles keep settings
   std::map<std::string, std::string> params;
   int device = 0;  // index into Results::devices
   Status status = Status::error;
-  std::string reason;                  // why, for every status but pass
-  std::optional<FailureKind> failure;  // for fail
-  std::string explanation;             // for fail: what rules the outcome out
-  bool complete = true;                // false if the run stopped in the middle of this test
+  std::string reason;                        // why, for every status but pass
+  std::optional<FailureKind> failure;        // for fail
+  std::string explanation;                   // for fail: what rules the outcome out
+  std::optional<std::string> known_failure;  // the user expects it to fail, and has noted this
+  bool complete = true;                      // false if the run stopped in the middle of this test
   std::uint64_t iterations = 0;
   std::uint64_t rounds = 0;  // independent trials; the instances of one round are correlated
   double seconds = 0;
   StressSettings stress;  // the best settings found
+  bool replayed = false;  // it kept to `stress`. The counts of a tuned test include all that the tuner tried
   TargetResult target;
   std::optional<ControlResult> control;
   std::optional<Audit> audit;
@@ -142,9 +145,10 @@ struct ToolInfo {
 
 // One invocation of the program. A merged file lists several.
 struct RunInfo {
-  std::string id;         // random, so that `merge` can refuse to count a run twice
-  std::string started;    // ISO 8601, UTC
-  std::string shard;      // "2/8", or empty
+  std::string id;                 // random, so that `merge` can refuse to count a run twice
+  std::string started;            // ISO 8601, UTC
+  std::optional<double> seconds;  // wall time so far, over all attempts
+  std::string shard;              // "2/8", or empty
   std::string selection;  // with `shard`: identifies the tests before they were split, so that only siblings add up
   // Set by `merge`, since the file's own fields of these names then speak of the merge.
   std::vector<std::string> command;

@@ -7,6 +7,7 @@
 #include "analysis/grading/statistics.hpp"
 #include "analysis/grading/summary.hpp"
 #include "litmus/support/error.hpp"
+#include "litmus/support/hash.hpp"
 #include "results/consistency.hpp"
 #include "results/json.hpp"
 
@@ -74,11 +75,9 @@ void add_test(TestResult& sum, TestResult test) {
   add_control(sum.control, std::move(test.control));
 }
 
-// For a file that lists no run, so that its copy is still recognised. FNV-1a.
+// For a file that lists no run, so that its copy is still recognised.
 std::string fingerprint(const Results& results) {
-  std::uint64_t hash = 0xcbf29ce484222325;
-  for (const unsigned char byte : write_results(results)) hash = (hash ^ byte) * 0x100000001b3;
-  return "content-" + std::to_string(hash);
+  return "content-" + std::to_string(hash_bytes(write_results(results)));
 }
 
 // A merge that lacked nothing but shards can still be completed by a later one.

@@ -1,7 +1,7 @@
 #include "analysis/report/escape.hpp"
 
 #include <algorithm>
-#include <array>
+#include <locale>
 
 namespace dogcat::report {
 namespace {
@@ -16,17 +16,14 @@ struct Character {
 };
 
 Character first_character(std::string_view text) {
-  const auto lead = static_cast<unsigned char>(text.front());
-  if (lead < 0x80) return {lead, 1};
-  const std::size_t bytes = lead >= 0xF0 ? 4 : lead >= 0xE0 ? 3 : 2;
-  if (lead < 0xC2 || lead > 0xF4 || text.size() < bytes) return {};
-  char32_t code = lead & (0x7FU >> bytes);
-  for (const char byte : text.substr(1, bytes - 1)) {
-    if (!is_continuation(byte)) return {};
-    code = (code << 6U) | (static_cast<unsigned char>(byte) & 0x3FU);
-  }
-  constexpr std::array<char32_t, 5> smallest{0, 0, 0x80, 0x800, 0x10000};
-  return code < smallest.at(bytes) ? Character{} : Character{code, bytes};
+  static const auto& utf8 = std::use_facet<std::codecvt<char32_t, char8_t, std::mbstate_t>>(std::locale::classic());
+  const auto* const first = reinterpret_cast<const char8_t*>(text.data());
+  const char8_t* rest = first;
+  char32_t code = 0;
+  char32_t* end = &code;
+  std::mbstate_t state{};
+  utf8.in(state, first, first + text.size(), rest, &code, &code + 1, end);
+  return end == &code ? Character{} : Character{code, static_cast<std::size_t>(rest - first)};
 }
 
 bool is_harmless(char32_t code) {

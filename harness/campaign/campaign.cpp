@@ -3,11 +3,11 @@
 
 #include <algorithm>
 #include <map>
-#include <numeric>
 
 #include "harness/campaign/budget.hpp"
 #include "harness/campaign/test_run.hpp"
 #include "litmus/support/error.hpp"
+#include "litmus/support/hash.hpp"
 #include "litmus/syntax/printer.hpp"
 #include "results/json.hpp"
 
@@ -27,10 +27,7 @@ std::map<std::string, StressSettings> load_replay(const std::string& file) {
 }
 
 // The same for a test whichever others run beside it.
-std::uint64_t seed_for(std::uint64_t seed, const std::string& hash) {
-  return std::accumulate(hash.begin(), hash.end(), seed,
-                         [](std::uint64_t mixed, char digit) { return (mixed ^ digit) * 0x100000001B3; });
-}
+std::uint64_t seed_for(std::uint64_t seed, const std::string& hash) { return hash_bytes(hash, seed); }
 
 class Campaign {
  public:

@@ -130,6 +130,7 @@ TestResult TestRun::result() const {
   result.seconds = sampler_.total().seconds;
   result.target.warps = sampler_.target_warps();
   result.audit = audit_;
+  result.replayed = replay_.has_value();
   const Trial* best = sampler_.tuner().best();
   result.stress = sampler_.tuner().abridge(replay_           ? *replay_
                                            : best != nullptr ? best->stress

@@ -1,10 +1,13 @@
 #include "harness/cli/device_choice.hpp"
 
+#include <fmt/format.h>
+
+#include <algorithm>
 #include <charconv>
 
-#include "harness/cli/common_options.hpp"
 #include "harness/gpu/driver.hpp"
 #include "litmus/support/error.hpp"
+#include "litmus/support/text.hpp"
 
 namespace dogcat {
 namespace {
@@ -33,17 +36,37 @@ std::optional<int> parse_ordinal(const std::string& text) {
   return ordinal;
 }
 
-std::optional<int> chosen_gpu(const Arguments& arguments) {
-  const std::string choice = arguments.one("--device").value_or("0");
-  if (choice == "cpu") return std::nullopt;
-  if (choice == "auto") return has_gpu() ? std::optional{0} : std::nullopt;
-  if (const auto ordinal = parse_ordinal(choice)) return ordinal;
-  throw InputError{"--device cannot be '" + choice + "'", "give a GPU's number from 'dogcat devices', 'cpu' or 'auto'"};
+DeviceChoice parse_device_choice(const Option& option, const std::string& text) {
+  using enum DeviceChoice::Kind;
+  const auto takes = [&](const std::string& word) { return option.value_name.find('|' + word) != std::string::npos; };
+  std::vector<std::string> words;
+  for (const auto& [word, kind] : {std::pair{"all", all}, {"cpu", cpu}, {"auto", automatic}}) {
+    if (!takes(word)) continue;
+    if (text == word) return {.kind = kind};
+    words.push_back(fmt::format("'{}'", word));
+  }
+  DeviceChoice choice;
+  for (const std::string_view item : takes("all") ? split(text, ',') : std::vector<std::string_view>{text}) {
+    const std::optional<int> ordinal = parse_ordinal(std::string{item});
+    if (!ordinal) {
+      throw InputError{
+          fmt::format("--device cannot be '{}'", text),
+          fmt::format("give {} from 'dogcat devices'; or {}{}{}",
+                      takes("all") ? "GPU numbers, such as 0 or 0,2," : "a GPU's number",
+                      fmt::join(words.begin(), words.end() - 1, ", "), words.size() > 1 ? " or " : "", words.back())};
+    }
+    if (std::ranges::count(choice.ordinals, *ordinal) > 0) {
+      throw InputError{fmt::format("--device names GPU {} twice", item)};
+    }
+    choice.ordinals.push_back(*ordinal);
+  }
+  return choice;
 }
 
-std::unique_ptr<Backend> chosen_backend(const Arguments& arguments) {
-  const std::optional<int> gpu = chosen_gpu(arguments);
-  return gpu ? make_gpu_backend(*gpu, cpp_options(arguments)) : make_cpu_backend();
+std::optional<int> chosen_gpu(const Arguments& arguments) {
+  const DeviceChoice choice = parse_device_choice(device_option(), arguments.one("--device").value_or("0"));
+  if (choice.kind == DeviceChoice::Kind::numbered) return choice.ordinals.front();
+  return choice.kind == DeviceChoice::Kind::automatic && has_gpu() ? std::optional{0} : std::nullopt;
 }
 
 }  // namespace dogcat

@@ -1,4 +1,4 @@
-// help.hpp: the help pages, made from the command tables.
+// help.hpp: the help pages, made from the command tables. The formatter of CLI11 2.1 cannot wrap text.
 #pragma once
 
 #include <span>

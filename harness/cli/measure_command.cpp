@@ -43,18 +43,19 @@ std::vector<BankCase> bank_cases(const Arguments& arguments) {
   return cases;
 }
 
+Option timed_device_option() {
+  return {"--device", "N|auto", "GPU N, or by default GPU 0 if there is one and else the prediction alone"};
+}
+
 // Empty if the prediction has to do, which it may only when the user asked for nothing that needs a GPU.
 std::optional<GpuContext> open_gpu(const Arguments& arguments) {
   if (arguments.has("--predict")) return std::nullopt;
-  const std::string choice = arguments.one("--device").value_or("auto");
-  const std::optional<int> ordinal = parse_ordinal(choice);
-  if (!ordinal && choice != "auto") {
-    throw InputError{"--device cannot be '" + choice + "'", "give a GPU's number, or --predict to use none"};
-  }
+  const DeviceChoice choice = parse_device_choice(timed_device_option(), arguments.one("--device").value_or("auto"));
+  const bool numbered = choice.kind == DeviceChoice::Kind::numbered;
   try {
-    return GpuContext{ordinal.value_or(0)};
+    return GpuContext{numbered ? choice.ordinals.front() : 0};
   } catch (const RunError& error) {
-    if (ordinal || names(arguments, "zero-add")) {
+    if (numbered || names(arguments, "zero-add")) {
       throw RunError{std::string{"timing needs a GPU, though 'measure banks --predict' does not: "} + error.what(),
                      error.hint()};
     }
@@ -133,9 +134,7 @@ Command measure_command() {
                    .repeats = true,
                    .choices = {"8", "16", "32", "64", "128"}},
                   {.name = "--predict", .help = "banks: predict from the addresses, and use no GPU"},
-                  {.name = "--device",
-                   .value_name = "N|auto",
-                   .help = "GPU N, or by default GPU 0 if there is one and else the prediction alone"},
+                  timed_device_option(),
                   {.name = "--json",
                    .value_name = "FILE",
                    .help = "write the figures as JSON; '-' is standard output"}},

@@ -35,9 +35,9 @@ void declare(CLI::App& app, const Option& option) {
   }
 }
 
+// CLI11 counts values and requires options. Its validators would report before an unknown option, the likelier cause.
 void check_values(const Option& option, const std::vector<std::string>& values) {
   if (!is_positional(option) && option.value_name.empty()) return;
-  if (!option.repeats && values.size() > 1) throw InputError{fmt::format("{} is given more than once", option.name)};
   for (const std::string& value : values) {
     // An unset shell variable must not select a default, nor a forgotten value swallow the next option.
     if (value.empty() || (!is_positional(option) && value.starts_with("--"))) {

@@ -2,11 +2,8 @@
 #include <iostream>
 
 #include "analysis/compare/merge.hpp"
-#include "analysis/report/csv.hpp"
-#include "analysis/report/html.hpp"
-#include "analysis/report/junit.hpp"
-#include "analysis/report/markdown.hpp"
 #include "analysis/report/svg.hpp"
+#include "harness/cli/result_formats.hpp"
 #include "harness/cli/result_options.hpp"
 #include "litmus/support/error.hpp"
 #include "results/output_file.hpp"
@@ -19,18 +16,14 @@ namespace fs = std::filesystem;
 struct Output {
   std::string option;
   std::string path;
-  std::function<std::string(const Results&)> render;
+  std::function<std::string(const Results&, bool)> render;
 };
 
 std::vector<Output> outputs_asked_for(const Arguments& arguments) {
-  const bool strict = arguments.has("--strict");
-  std::vector<Output> outputs{
-      {.option = "--html", .render = render_html},
-      {.option = "--junit", .render = [strict](const Results& results) { return render_junit(results, strict); }},
-      {.option = "--markdown", .render = render_markdown},
-      {.option = "--csv", .render = render_csv}};
-  std::erase_if(outputs, [&](const Output& output) { return !arguments.has(output.option); });
-  for (Output& output : outputs) output.path = *arguments.one(output.option);
+  std::vector<Output> outputs;
+  for (const ResultFormat& format : report_formats()) {
+    if (const auto path = arguments.one(format.option)) outputs.push_back({format.option, *path, format.render});
+  }
   return outputs;
 }
 
@@ -64,7 +57,8 @@ ExitStatus run_report(const Arguments& arguments) {
   check_outputs(outputs, arguments.all("results"));
   const Results results = merge_files(arguments.all("results"));
   if (const auto folder = arguments.one("--svg")) write_svg_files(results, *folder);
-  for (const Output& output : outputs) write_file_atomically(output.path, output.render(results));
+  for (const Output& output : outputs)
+    write_file_atomically(output.path, output.render(results, arguments.has("--strict")));
   print_verdict(outputs.empty() ? std::cout : std::cerr, results);
   return status_for(summarize(results).overall, arguments);
 }
@@ -74,13 +68,9 @@ ExitStatus run_report(const Arguments& arguments) {
 Command report_command() {
   return {.name = "report",
           .summary = "Turn result files into a web page, charts, tables or JUnit XML; exit with their verdict",
-          .options = {results_option(),
-                      {"--html", "FILE", "Write one self-contained page"},
-                      {"--junit", "FILE", "Write JUnit XML, for Jenkins and GitLab"},
-                      {"--markdown", "FILE", "Write a summary for a CI job's page"},
-                      {"--csv", "FILE", "Write one row for each outcome"},
-                      {"--svg", "DIR", "Write one chart for each test and measurement"},
-                      strict_verdict_option()},
+          .options = with_formats(report_formats(), {results_option(),
+                                                     {"--svg", "DIR", "Write one chart for each test and measurement"},
+                                                     strict_verdict_option()}),
           .examples = {"dogcat report results.json --html report.html",
                        "dogcat report h100.json a100.json --html side-by-side.html",
                        "dogcat report results.json --markdown - >> \"$GITHUB_STEP_SUMMARY\""},

@@ -4,6 +4,7 @@
 #include "analysis/grading/summary.hpp"
 #include "analysis/report/wording.hpp"
 #include "harness/cli/common_options.hpp"
+#include "harness/cli/result_formats.hpp"
 #include "harness/cli/run/display.hpp"
 #include "harness/cli/run/outputs.hpp"
 #include "harness/cli/run/plan.hpp"
@@ -154,28 +155,25 @@ Command run_command() {
   tests.help += " (default: the suite core)";
   return {.name = "run",
           .summary = "Run tests, count their outcomes and grade them against the PTX memory model",
-          .options = {tests,
-                      devices_option(),
-                      {"--iterations", "COUNT", "Run each test this often: 10k, 10M, 1e7"},
-                      {"--time", "DURATION",
-                       "Run each test this long: 200ms, 3s. With --iterations, whichever comes first"},
-                      {"--budget", "DURATION", "Share this much time among all the tests: 5m"},
-                      set_option(),
-                      {"--seed", "N", "Seed for the stress settings (default 1)"},
-                      {"--json", "FILE|-", "Write the results as JSON; with -, standard output holds nothing else"},
-                      {"--junit", "FILE", "Write the results as JUnit XML"},
-                      {"--html", "FILE", "Write a report that works offline"},
-                      {"--verbose", "", "Print every histogram, and not only those of failures or of a few tests"},
-                      {"--strict", "", "Exit with status 4 if a test is inconclusive"},
-                      {"--fail-fast", "", "Stop at the first test that fails"},
-                      {"--shard", "I/N", "Run the I-th of N equal parts of the tests, counted from 1"},
-                      {"--resume", "", "Go on with the unfinished run in the --json file"},
-                      {"--deadline", "DURATION",
-                       "Give up on a test that shows no sign of life for this long (default 60s)"},
-                      {"--profile", "FILE|none", "Start tuning from this profile instead of the built-in one"},
-                      {"--replay", "FILE", "Use the stress settings in this result file, without tuning"},
-                      include_option(),
-                      define_option()},
+          .options = with_formats(
+              result_formats(),
+              {tests,
+               devices_option(),
+               {"--iterations", "COUNT", "Run each test this often: 10k, 10M, 1e7"},
+               {"--time", "DURATION", "Run each test this long: 200ms, 3s. With --iterations, whichever comes first"},
+               {"--budget", "DURATION", "Share this much time among all the tests: 5m"},
+               set_option(),
+               {"--seed", "N", "Seed for the stress settings (default 1)"},
+               {"--verbose", "", "Print every histogram, and not only those of failures or of a few tests"},
+               {"--strict", "", "Exit with status 4 if a test is inconclusive"},
+               {"--fail-fast", "", "Stop at the first test that fails"},
+               {"--shard", "I/N", "Run the I-th of N equal parts of the tests, counted from 1"},
+               {"--resume", "", "Go on with the unfinished run in the --json file"},
+               {"--deadline", "DURATION", "Give up on a test that shows no sign of life for this long (default 60s)"},
+               {"--profile", "FILE|none", "Start tuning from this profile instead of the built-in one"},
+               {"--replay", "FILE", "Use the stress settings in this result file, without tuning"},
+               include_option(),
+               define_option()}),
           .examples = {"dogcat run", "dogcat run tearing --set width=64,128 --html tearing.html",
                        "dogcat run my.litmus --time 3s", "dogcat run --device all --strict --junit results.xml",
                        "dogcat run tests/ --budget 5m --shard 2/8 --json shard2.json --resume"},

@@ -12,6 +12,7 @@
 #include <cstring>
 #include <thread>
 
+#include "litmus/support/descriptor.hpp"
 #include "litmus/support/error.hpp"
 
 namespace dogcat {
@@ -33,11 +34,7 @@ void send(int pipe, const Message& message) {
     bytes += field;
   }
   append_length(bytes, end_of_message);
-  for (std::string_view rest = bytes; !rest.empty();) {
-    const ssize_t written = ::write(pipe, rest.data(), rest.size());
-    if (written < 0 && errno != EINTR) ::_exit(1);  // nobody is listening
-    if (written > 0) rest.remove_prefix(static_cast<std::size_t>(written));
-  }
+  if (!write_all(pipe, bytes)) ::_exit(1);  // nobody is listening
 }
 
 [[noreturn]] void be_child(pid_t parent, int pipe, const std::function<void(const SendMessage&)>& work) noexcept {

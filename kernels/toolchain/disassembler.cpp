@@ -4,15 +4,16 @@
 #include <spawn.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 #include <chrono>
 #include <csignal>
 #include <thread>
 #include <vector>
 
-#include "kernels/toolchain/descriptor.hpp"
 #include "kernels/toolchain/disk_cache.hpp"
 #include "kernels/toolchain/search.hpp"
+#include "litmus/support/descriptor.hpp"
 #include "litmus/support/error.hpp"
 
 namespace dogcat {

@@ -8,8 +8,9 @@
 #include <cstring>
 #include <memory>
 
-#include "kernels/toolchain/descriptor.hpp"
 #include "kernels/toolchain/search.hpp"
+#include "litmus/support/descriptor.hpp"
+#include "litmus/support/hash.hpp"
 
 namespace dogcat {
 namespace {
@@ -84,9 +85,7 @@ std::unique_ptr<DiskCache> first_usable_cache() {
 Digest& Digest::add(std::string_view part) {
   constexpr Value prime = Value{1} << 88 | 0x13b;
   // The length keeps ("ab", "c") apart from ("a", "bc").
-  for (const char byte : std::to_string(part.size()) + ":")
-    state_ = (state_ ^ static_cast<unsigned char>(byte)) * prime;
-  for (const char byte : part) state_ = (state_ ^ static_cast<unsigned char>(byte)) * prime;
+  state_ = fnv1a(part, fnv1a(std::to_string(part.size()) + ":", state_, prime), prime);
   return *this;
 }
 

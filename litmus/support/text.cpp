@@ -54,6 +54,8 @@ bool is_utf8(std::string_view bytes) {
          transcode(bytes, "UTF-8", "UTF-16LE").has_value();
 }
 
+// iconv converts, but must be told from what. The libraries that guess are shared ones, and go by statistics where our
+// formats allow certainty.
 const char* wide_encoding(std::string_view bytes) {
   if (bytes.starts_with("\xFF\xFE\0\0"sv)) return "UTF-32LE";
   if (bytes.starts_with("\0\0\xFE\xFF"sv)) return "UTF-32BE";

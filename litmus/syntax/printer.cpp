@@ -4,6 +4,7 @@
 
 #include "litmus/ir/instruction_table.hpp"
 #include "litmus/ir/outcome.hpp"
+#include "litmus/support/hash.hpp"
 #include "litmus/support/text.hpp"
 #include "litmus/syntax/draft.hpp"
 #include "litmus/syntax/keywords.hpp"
@@ -339,9 +340,7 @@ std::string hash_test(const Test& test) {
   }
   text += sorted_line(names_of(test, observables(test))) + print_conditions(test);
 
-  std::uint64_t hash = 0xCBF29CE484222325;  // FNV-1a
-  for (const char byte : text) hash = (hash ^ static_cast<unsigned char>(byte)) * 0x100000001B3;
-  return format_value(hash, {TypeKind::bits, 8}).substr(2);
+  return format_value(hash_bytes(text), {TypeKind::bits, 8}).substr(2);
 }
 
 }  // namespace dogcat

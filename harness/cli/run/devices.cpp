@@ -7,30 +7,12 @@
 #include "harness/cli/device_choice.hpp"
 #include "harness/cli/terminal/terminal.hpp"
 #include "harness/worker/signals.hpp"
-#include "litmus/support/text.hpp"
 
 namespace dogcat {
 namespace {
 
 ChosenDevice gpu(int ordinal, const CppOptions& options) {
   return {"GPU " + std::to_string(ordinal), [ordinal, options] { return make_gpu_backend(ordinal, options); }};
-}
-
-std::vector<int> parse_ordinals(const std::string& list) {
-  std::vector<int> ordinals;
-  for (const std::string_view word : split(list, ',')) {
-    const std::string item{word};
-    const std::optional<int> ordinal = parse_ordinal(item);
-    if (!ordinal) {
-      throw InputError{"--device cannot be '" + list + "'",
-                       "give GPU numbers from 'dogcat devices', such as 0 or 0,2; or 'all', 'cpu' or 'auto'"};
-    }
-    if (std::count(ordinals.begin(), ordinals.end(), *ordinal) > 0) {
-      throw InputError{"--device names GPU " + item + " twice"};
-    }
-    ordinals.push_back(*ordinal);
-  }
-  return ordinals;
 }
 
 int require_gpus(Seconds deadline) {
@@ -50,11 +32,11 @@ Option devices_option() {
 }
 
 std::vector<ChosenDevice> choose_devices(const Arguments& arguments, Seconds deadline) {
-  const std::string choice = arguments.one("--device").value_or("0");
+  const DeviceChoice choice = parse_device_choice(devices_option(), arguments.one("--device").value_or("0"));
   const CppOptions options = cpp_options(arguments);
   const ChosenDevice cpu{"CPU", make_cpu_backend};
-  if (choice == "cpu") return {cpu};
-  if (choice == "auto") {
+  if (choice.kind == DeviceChoice::Kind::cpu) return {cpu};
+  if (choice.kind == DeviceChoice::Kind::automatic) {
     try {
       require_gpus(deadline);
       return {gpu(0, options)};
@@ -65,12 +47,12 @@ std::vector<ChosenDevice> choose_devices(const Arguments& arguments, Seconds dea
     }
   }
   std::vector<ChosenDevice> devices;
-  if (choice == "all") {
+  if (choice.kind == DeviceChoice::Kind::all) {
     for (int ordinal = 0, count = require_gpus(deadline); ordinal < count; ++ordinal) {
       devices.push_back(gpu(ordinal, options));
     }
   } else {
-    for (const int ordinal : parse_ordinals(choice)) devices.push_back(gpu(ordinal, options));
+    for (const int ordinal : choice.ordinals) devices.push_back(gpu(ordinal, options));
   }
   return devices;
 }

@@ -5,7 +5,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
 #include <cerrno>
 #include <cstring>
 
@@ -21,39 +20,29 @@ std::string failure(const char* action, const std::string& path) {
   return std::string{"cannot "} + action + " '" + path + "': " + cause;
 }
 
-// Closing any descriptor of a file drops its lock, so the file is read through the one that holds it.
-std::string read_all(int descriptor, const std::string& path) {
-  std::string bytes;
-  for (std::array<char, 65536> chunk{};;) {
-    const ssize_t size = ::pread(descriptor, chunk.data(), chunk.size(), static_cast<off_t>(bytes.size()));
-    if (size < 0) throw InputError{failure("read", path)};
-    if (size == 0) return bytes;
-    bytes.append(chunk.data(), static_cast<std::size_t>(size));
-  }
-}
-
 }  // namespace
 
 Journal::Journal(const std::string& result_file)
     : path_{result_file + ".journal"},
       descriptor_{::open(path_.c_str(), O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC | O_NOFOLLOW, 0666)} {
-  if (descriptor_ < 0) throw InputError{failure("write", path_)};
+  if (!descriptor_) throw InputError{failure("write", path_)};
   // Workers do not inherit this kind of lock, so it ends with this process. A file system with no locks is let through.
   flock whole{.l_type = F_WRLCK, .l_whence = SEEK_SET};
-  if (::fcntl(descriptor_, F_SETLK, &whole) != 0 && (errno == EACCES || errno == EAGAIN)) {
-    ::close(descriptor_);
+  if (::fcntl(descriptor_.get(), F_SETLK, &whole) != 0 && (errno == EACCES || errno == EAGAIN)) {
     throw InputError{"another dogcat is writing '" + result_file + "'", "give each run a result file of its own"};
   }
 }
 
 Journal::~Journal() {
   struct stat status{};
-  if (discarded_ || (::fstat(descriptor_, &status) == 0 && status.st_size == 0)) ::unlink(path_.c_str());
-  ::close(descriptor_);
+  if (discarded_ || (::fstat(descriptor_.get(), &status) == 0 && status.st_size == 0)) ::unlink(path_.c_str());
 }
 
 std::optional<Results> Journal::recover() {
-  const std::string bytes = read_all(descriptor_, path_);
+  // Closing any descriptor of a file drops its lock, so the file is read through the one that holds it.
+  const std::optional<std::string> content = descriptor_.try_read_all();
+  if (!content) throw InputError{failure("read", path_)};
+  const std::string& bytes = *content;
   std::optional<Results> results;
   try {
     // A last line with no end was being written when the run died.
@@ -73,7 +62,8 @@ std::optional<Results> Journal::recover() {
 }
 
 void Journal::begin(const Results& so_far) {
-  if (::ftruncate(descriptor_, static_cast<off_t>(recovered_bytes_)) != 0) throw RunError{failure("write", path_)};
+  if (::ftruncate(descriptor_.get(), static_cast<off_t>(recovered_bytes_)) != 0)
+    throw RunError{failure("write", path_)};
   if (recovered_bytes_ > 0) return;
   std::string line = write_results(so_far);
   std::replace(line.begin(), line.end(), '\n', ' ');
@@ -85,11 +75,7 @@ void Journal::begin(const Results& so_far) {
 void Journal::append(const TestResult& result) const { write(write_test_result(result) + '\n'); }
 
 void Journal::write(std::string_view text) const {
-  while (!text.empty()) {
-    const ssize_t written = ::write(descriptor_, text.data(), text.size());
-    if (written < 0) throw RunError{failure("write", path_)};
-    text.remove_prefix(static_cast<std::size_t>(written));
-  }
+  if (!descriptor_.write_all(text)) throw RunError{failure("write", path_)};
 }
 
 }  // namespace dogcat

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 
+#include "litmus/support/descriptor.hpp"
 #include "results/results.hpp"
 
 namespace dogcat {
@@ -32,7 +33,7 @@ class Journal {
   void write(std::string_view text) const;
 
   std::string path_;
-  int descriptor_ = -1;
+  Descriptor descriptor_;
   std::size_t recovered_bytes_ = 0;
   bool discarded_ = false;
 };

@@ -6,8 +6,7 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "analysis/report/html.hpp"
-#include "analysis/report/junit.hpp"
+#include "harness/cli/result_formats.hpp"
 #include "litmus/support/error.hpp"
 #include "results/json.hpp"
 #include "results/output_file.hpp"
@@ -38,22 +37,18 @@ bool same_destination(const std::string& left, const std::string& right) {
 }  // namespace
 
 Outputs::Outputs(const Arguments& arguments) {
-  const auto add = [&](const std::string& option, std::function<std::string(const Results&)> render) {
+  for (const ResultFormat& format : result_formats()) {
+    const std::string option = format.option;
     const std::optional<std::string> path = arguments.one(option);
-    if (!path) return;
+    if (!path) continue;
     // `run --json MP.litmus` is a forgotten file name, and would destroy the test.
     if (path->ends_with(".litmus")) throw InputError{option + " would overwrite the test '" + *path + "'"};
     require_writable(*path);
     for (const File& other : files_) {
       if (same_destination(*path, other.path)) throw InputError{other.option + " and " + option + " name one file"};
     }
-    files_.push_back({option, *path, std::move(render)});
-  };
-  add("--json", [](const Results& results) { return write_results(results); });
-  add("--junit",
-      [strict = arguments.has("--strict")](const Results& results) { return render_junit(results, strict); });
-  add("--html", [](const Results& results) { return render_html(results); });
-
+    files_.push_back({option, *path, std::bind(format.render, std::placeholders::_1, arguments.has("--strict"))});
+  }
   result_file_ = arguments.one("--json").value_or("-");
   if (!is_stream(result_file_)) journal_.emplace(result_file_);
 }

@@ -4,6 +4,7 @@
 
 #include "harness/cli/common_options.hpp"
 #include "harness/worker/device_run.hpp"
+#include "litmus/support/hash.hpp"
 #include "litmus/syntax/printer.hpp"
 #include "results/consistency.hpp"
 #include "results/tool.hpp"
@@ -17,14 +18,9 @@ Shard chosen_shard(const Arguments& arguments) {
   throw InputError{"--shard cannot be '" + text + "'", "write I/N with I from 1 to N, such as 2/8"};
 }
 
-// FNV-1a, which is the same on every machine of a fleet.
 std::string fingerprint(const std::vector<Test>& tests) {
-  std::uint64_t hash = 0xcbf29ce484222325;
-  for (const Test& test : tests) {
-    for (const char byte : test.name + '\n' + hash_test(test)) {
-      hash = (hash ^ static_cast<unsigned char>(byte)) * 0x100000001b3;
-    }
-  }
+  std::uint64_t hash = hash_bytes("");
+  for (const Test& test : tests) hash = hash_bytes(test.name + '\n' + hash_test(test), hash);
   return fmt::format("{:016x}", hash);
 }
 
