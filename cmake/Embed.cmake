@@ -28,5 +28,6 @@ function(dogcat_embed target function dir)
             -P "${CMAKE_CURRENT_FUNCTION_LIST_FILE}"
     DEPENDS ${inputs} "${CMAKE_CURRENT_FUNCTION_LIST_FILE}"
     VERBATIM)
+  set_source_files_properties("${output}" PROPERTIES UNITY_GROUP embedded)
   target_sources(${target} PRIVATE "${output}")
 endfunction()

@@ -14,12 +14,18 @@ target_compile_options(dogcat_settings INTERFACE -Wall -Wextra -Wshadow -Wno-mis
 target_compile_options(dogcat_settings INTERFACE $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
 # It takes a source inside a unit for a header, whose types must not be private.
 target_compile_options(dogcat_settings INTERFACE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
+# Collecting its garbage takes a tenth of GCC's time, unless it may first use half a gigabyte.
+target_compile_options(dogcat_settings INTERFACE "$<$<CXX_COMPILER_ID:GNU>:-pipe;--param=ggc-min-heapsize=524288>")
 # Without this, ccache can serve no object that uses a precompiled header of clang's.
 target_compile_options(dogcat_settings INTERFACE "$<$<CXX_COMPILER_ID:Clang>:SHELL:-Xclang -fno-pch-timestamp>")
 
 set(DOGCAT_COMMON_HEADERS
     <algorithm> <array> <bit> <charconv> <chrono> <cmath> <cstring> <filesystem> <functional> <map> <memory> <numeric>
     <optional> <set> <span> <string> <string_view> <tuple> <unordered_map> <utility> <vector> <fmt/format.h>)
+
+# Optimising takes half of a release build, so it is spent where a run spends its time. Other folders get -Og.
+set(DOGCAT_O2_FOLDERS "^(litmus/ir|analysis/model/.*|harness/cpu)$")
+set(DOGCAT_O1_FOLDERS "^(litmus/support|litmus/syntax|results|analysis/model|analysis/model/tearing|analysis/report)$")
 
 # dogcat_units(TARGET SOURCE...): makes one unit of the sources in each folder.
 function(dogcat_units target)
@@ -29,6 +35,15 @@ function(dogcat_units target)
     cmake_path(RELATIVE_PATH folder BASE_DIRECTORY "${PROJECT_SOURCE_DIR}")
     string(MAKE_C_IDENTIFIER "${folder}" unit)
     set_source_files_properties("${source}" PROPERTIES UNITY_GROUP "${unit}")
+    set(level -Og)
+    if(folder MATCHES "${DOGCAT_O1_FOLDERS}")
+      set(level -O1)
+    elseif(folder MATCHES "${DOGCAT_O2_FOLDERS}" OR folder MATCHES "^tests/")
+      continue()
+    endif()
+    # An option on the source itself would take it out of its unit.
+    set_source_files_properties("${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/${target}.dir/Unity/unity_${unit}_cxx.cxx"
+                                PROPERTIES COMPILE_OPTIONS "$<$<CONFIG:Release>:${level}>")
   endforeach()
 endfunction()
 

@@ -11,6 +11,7 @@ readonly build_packages=(g++ cmake ninja-build libcli11-dev libfmt-dev nlohmann-
 readonly test_packages=(libgtest-dev libgmock-dev python3 python3-jsonschema python3-matplotlib chromium ccache zsh fish
   dpkg-dev file)
 readonly lint_packages=(git clang-19 clang-format-19 clang-tidy-19 shellcheck flake8 mypy)
+readonly sanitize_packages=(clang-19 libclang-rt-19-dev libgtest-dev libgmock-dev python3)
 # For CI alone: a workstation should not get daemons unasked. Their tests skip without them.
 readonly ci_packages=(slurm-wlm munge)
 
@@ -80,6 +81,19 @@ configure() {
   if [[ ! -e $folder/CMakeCache.txt ]] && command -v ninja >/dev/null; then options+=(-G Ninja); fi
   if command -v ccache >/dev/null; then options+=(-DCMAKE_CXX_COMPILER_LAUNCHER=ccache); fi
   cmake -S "$root" -B "$folder" --log-level=WARNING "${options[@]}" "$@" >&2
+}
+
+# One build serves the sanitized tests and the fuzzers. The driver does not start under ASan, and leaving CUDA out also
+# proves that the project builds without it.
+configure_sanitized() {
+  install_packages "${build_packages[@]}" "${sanitize_packages[@]}"
+  local options=(-DCMAKE_CXX_COMPILER="$(command -v clang++-19 || echo clang++)" -DCMAKE_BUILD_TYPE=Sanitize
+    -DDOGCAT_BUILD_TESTS=ON -DDOGCAT_BUILD_FUZZERS=ON -DDOGCAT_WITH_CUDA=OFF
+    -DCMAKE_CXX_FLAGS="-O0 -gline-tables-only -Wno-deprecated-declarations -D_GLIBCXX_ASSERTIONS \
+-fsanitize=address,undefined -fno-sanitize-recover=all")
+  # When its compiler changes, CMake forgets the other options.
+  grep -qs 'DOGCAT_BUILD_FUZZERS:BOOL=ON' "$root/build-sanitize/CMakeCache.txt" || rm -rf "$root/build-sanitize"
+  configure build-sanitize "${options[@]}"
 }
 
 # build FOLDER [TARGET...]

@@ -1,4 +1,7 @@
-# scripts/fuzz configures this, with clang and the sanitizers' flags.
+# scripts/common.sh configures this, with clang and the sanitizers' flags.
+foreach(library dogcat_litmus dogcat_results)
+  target_compile_options(${library} PRIVATE -fsanitize=fuzzer-no-link)
+endforeach()
 foreach(fuzzer parser results)
   add_executable(${fuzzer}_fuzzer ${fuzzer}_fuzzer.cpp)
   target_link_options(${fuzzer}_fuzzer PRIVATE -fsanitize=fuzzer)

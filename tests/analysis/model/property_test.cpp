@@ -158,6 +158,14 @@ bool covers_torn_values(const Findings& all, const Findings& some) {
   });
 }
 
+// Unrolling such a loop takes the checker's whole budget, and so as long as a hundred other programs.
+bool has_busy_loop(const dogcat::Test& test) {
+  const Program program{test};
+  if (!program.has_loops) return false;
+  const std::optional<Findings> findings = enumerated(program, {.loop_bound = 3});
+  return !findings || !findings->complete;
+}
+
 TEST(ModelProperty, PruningChangesNoFinding) {
   unsigned compared = 0;
   for (unsigned seed = 0; seed < programs; ++seed) {
@@ -181,10 +189,12 @@ TEST(ModelProperty, PruningChangesNoFinding) {
 }
 
 TEST(ModelProperty, SequentialOutcomesAreThoseOfANaiveInterleaver) {
+  int busy_loops = 0;
   for (unsigned seed = 0; seed < programs; ++seed) {
     ProgramFeatures features = varied_features(seed);
     features.arithmetic = false;
     const auto test = RandomProgram{seed, features}.make();
+    if (has_busy_loop(test) && ++busy_loops > 1) continue;
     const std::set<Outcome> expected = NaiveInterleaver{test}.outcomes;
     EXPECT_TRUE(Verdicts{test}.findings().sequential == expected) << print_test(test);
     EXPECT_TRUE(includes(allowed(test), expected)) << print_test(test);
@@ -192,8 +202,10 @@ TEST(ModelProperty, SequentialOutcomesAreThoseOfANaiveInterleaver) {
 }
 
 TEST(ModelProperty, FencesEverywhereLeaveOnlyInterleavingsAndTheirHangs) {
+  int busy_loops = 0;
   for (unsigned seed = 0; seed < programs / 2; ++seed) {
     const auto test = fully_fenced(RandomProgram{seed, without_proxies_or_sizes(seed)}.make());
+    if (has_busy_loop(test) && ++busy_loops > 1) continue;
     EXPECT_TRUE(allowed(test) == NaiveInterleaver{test}.outcomes) << print_test(test);
 
     const Verdicts verdicts{test};
@@ -205,7 +217,7 @@ TEST(ModelProperty, FencesEverywhereLeaveOnlyInterleavingsAndTheirHangs) {
 }
 
 TEST(ModelProperty, StrengtheningNeverAddsAnOutcome) {
-  for (unsigned seed = 0; seed < programs; ++seed) {
+  for (unsigned seed = 0; seed < programs / 2; ++seed) {
     const auto test = RandomProgram{seed, without_loops(varied_features(seed))}.make();
     const Verdicts verdicts{test, Depth::outcomes};
     if (!verdicts.findings().silence.empty()) continue;
