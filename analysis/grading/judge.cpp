@@ -25,6 +25,8 @@ bool Judge::target_sequential() const {
   return state_->target() && state_->findings().sequential.contains(*state_->target());
 }
 
+bool Judge::promises_termination() const { return state_->promises_termination(); }
+
 std::vector<Outcome> Judge::allowed_outcomes() const { return state_->listed_outcomes(); }
 
 std::string Judge::explain(const Outcome& outcome) const { return model::explain_outcome(*state_, outcome).text; }

@@ -36,6 +36,9 @@ class Judge {
   // Whether an interleaving of whole instructions gives a target outcome.
   [[nodiscard]] bool target_sequential() const;
 
+  // The model says that every thread ends, and each spin is morally strong with the writes that it waits for.
+  [[nodiscard]] bool promises_termination() const;
+
   // The allowed outcomes, less the hybrids that the checker treats as a class.
   [[nodiscard]] std::vector<Outcome> allowed_outcomes() const;
 

@@ -219,6 +219,7 @@ class Checker {
     Findings found = check(Program{unobserved});
     findings_.liveness = found.liveness;
     findings_.stuck = std::move(found.stuck);
+    findings_.blind_spins = std::move(found.blind_spins);
   }
 
   const Program& program_;

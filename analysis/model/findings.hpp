@@ -19,6 +19,13 @@ using WrittenValues = std::map<const PlacedOperation*, std::set<Value>>;
 // Two sites, the lower first.
 using Race = std::pair<int, int>;
 
+// A read that a thread may repeat for good, although the write would end its spin: they are not morally strong.
+struct BlindSpin {
+  int read = 0;  // sites
+  int write = 0;
+  auto operator<=>(const BlindSpin&) const = default;
+};
+
 struct Findings {
   std::set<Outcome> sequential;
   std::set<Outcome> allowed;   // the sequential ones too
@@ -29,7 +36,8 @@ struct Findings {
   bool saw_every_race = false;
 
   Liveness liveness = Liveness::unknown;
-  std::vector<int> stuck;  // for may_hang: the sites at which threads spin or wait
+  std::vector<int> stuck;           // for may_hang: the sites at which threads spin or wait
+  std::set<BlindSpin> blind_spins;  // `terminates` takes it that each write is seen in the end, even by these
 
   std::string silence;             // why the model says nothing about this test, if so
   bool complete = true;            // no allowed outcome is missing

@@ -32,6 +32,11 @@ class Verdicts {
   // With its quantifier. Empty as above, unless an interleaving settles it.
   [[nodiscard]] std::optional<bool> condition_holds() const;
 
+  // Every thread ends, and no spin relies on seeing a write that is not morally strong with it.
+  [[nodiscard]] bool promises_termination() const {
+    return findings_.liveness == Liveness::terminates && findings_.blind_spins.empty();
+  }
+
   // The allowed outcomes, less hybrids if there are too many to list.
   [[nodiscard]] std::vector<Outcome> listed_outcomes() const;
 

@@ -20,6 +20,12 @@ bool is_cut(const Candidate& candidate) {
                      [](const ThreadState& thread) { return thread.progress == Progress::cut; });
 }
 
+EventSet spins_of(const Candidate& candidate) {
+  EventSet spins;
+  for (const ThreadState& thread : candidate.threads) spins |= thread.spin;
+  return spins;
+}
+
 std::vector<Outcome> expand(const Pattern& pattern) {
   std::vector<Outcome> outcomes(1);
   for (const Mix& mix : pattern) {
@@ -86,8 +92,9 @@ Collector::Additions Collector::additions_of(const Candidate& candidate, const C
   for (const int write : execution.writes) written[&execution.operation(write)].insert(execution.events[write].written);
 
   additions.bound = !met_bound_ && is_cut(candidate);
-  additions.hang = !only_outcomes && depth_ == Depth::everything && findings_.liveness != Liveness::may_hang &&
-                   hangs(candidate, causality);
+  if (only_outcomes || depth_ != Depth::everything || findings_.liveness == Liveness::may_hang) return additions;
+  additions.hang = hangs(candidate, causality);
+  if (!additions.hang) additions.blind_spins = new_blind_spins(candidate, causality);
   return additions;
 }
 
@@ -152,13 +159,37 @@ void Collector::find_races(const Execution& execution, const Causality& causalit
 // coherence order. Threads that wait at a barrier by now wait for good.
 bool Collector::hangs(const Candidate& candidate, const Causality& causality) {
   if (candidate.all_finished() || is_cut(candidate)) return false;
-  EventSet spins;
-  for (const ThreadState& thread : candidate.threads) spins |= thread.spin;
+  const EventSet spins = spins_of(candidate);
   std::vector<LastWrite> sources;
   for (const ReadsFrom& edge : candidate.execution.reads_from) {
     if (spins.has(edge.read)) sources.push_back({edge.write, edge.cell, spins});
   }
   return has_coherence_order(candidate.execution, causality, budget_, sources);
+}
+
+// The same, if a thread need see in the end only the writes that are morally strong with its reads.
+std::set<BlindSpin> Collector::new_blind_spins(const Candidate& candidate, const Causality& causality) {
+  if (candidate.all_finished() || is_cut(candidate)) return {};
+  const Execution& execution = candidate.execution;
+  const EventSet spins = spins_of(candidate);
+  std::vector<LastWrite> sources;
+  std::set<BlindSpin> found;
+  for (const ReadsFrom& edge : execution.reads_from) {
+    if (!spins.has(edge.read)) continue;
+    EventSet unseen = execution.writes_to(edge.cell) - execution.events[edge.read].morally_strong;
+    // What any step of this round has seen, the next round sees.
+    for (const int step : candidate.threads[execution.operation(edge.read).thread].spin) {
+      unseen = unseen - causality.base().before(step) - causality.observation().before(step);
+    }
+    sources.push_back({edge.write, edge.cell, spins | unseen});
+    for (const int write : unseen - spins) {
+      const BlindSpin spin{execution.operation(edge.read).site, execution.operation(write).site};
+      const bool is_other = execution.value_of(write, edge.cell) != execution.value_of(edge.write, edge.cell);
+      if (is_other && !findings_.blind_spins.contains(spin)) found.insert(spin);
+    }
+  }
+  if (!found.empty() && !has_coherence_order(execution, causality, budget_, sources)) found.clear();
+  return found;
 }
 
 void Collector::record(const Candidate& candidate, Additions additions) {
@@ -171,6 +202,7 @@ void Collector::record(const Candidate& candidate, Additions additions) {
     record_race(candidate.execution.operation(one), candidate.execution.operation(other));
   }
   met_bound_ |= additions.bound;
+  findings_.blind_spins.merge(additions.blind_spins);
   if (!additions.hang) return;
   findings_.liveness = Liveness::may_hang;
   for (const ThreadState& thread : candidate.threads) {

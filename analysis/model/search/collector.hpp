@@ -23,9 +23,12 @@ class Collector {
     std::vector<Outcome> outcomes;
     std::vector<Pattern> patterns;
     std::vector<std::pair<int, int>> races;  // of events
+    std::set<BlindSpin> blind_spins;
     bool hang = false;
     bool bound = false;
-    [[nodiscard]] bool any() const { return !outcomes.empty() || !patterns.empty() || !races.empty() || hang || bound; }
+    [[nodiscard]] bool any() const {
+      return !outcomes.empty() || !patterns.empty() || !races.empty() || !blind_spins.empty() || hang || bound;
+    }
   };
 
   [[nodiscard]] std::vector<Survivors> endings_of(const Execution& execution, const Causality& causality);
@@ -35,6 +38,7 @@ class Collector {
   void find_in_pattern(Pattern pattern, Additions& additions);
   void find_races(const Execution& execution, const Causality& causality, Additions& additions) const;
   [[nodiscard]] bool hangs(const Candidate& candidate, const Causality& causality);
+  [[nodiscard]] std::set<BlindSpin> new_blind_spins(const Candidate& candidate, const Causality& causality);
   void record(const Candidate& candidate, Additions additions);
   void record_race(const PlacedOperation& one, const PlacedOperation& other);
 

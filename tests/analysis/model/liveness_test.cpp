@@ -57,6 +57,36 @@ TEST(Liveness, UnderFairScheduling) {
   }
 }
 
+TEST(Liveness, IsPromisedOnlyToASpinThatIsMorallyStrongWithItsFlag) {
+  struct Row {
+    std::vector<std::string> threads;
+    bool promised;
+    const char* why;
+  };
+  const auto wait = [](const std::string& load) { return "L:; " + load + " r0, y; beq r0, 0, L"; };
+  const std::string set = "st.relaxed.gpu y, 1";
+  const std::string add = "L:; ld.weak r0, y; add r1, r0, 1; atom.cas r2, y, r0, r1; bne r2, r0, L";
+  for (const Row& row : std::vector<Row>{
+           {{wait("ld.relaxed.gpu"), set}, true, "both are strong, and in each other's scope"},
+           {{wait("ld.volatile"), "st.volatile y, 1"}, true, "volatile is relaxed.sys"},
+           {{wait("ld.weak"), set}, false, "a plain load"},
+           {{wait("ld.relaxed.gpu"), "st.weak y, 1"}, false, "a plain store"},
+           {{wait("ld.acquire.cta"), set}, false, "the load's scope leaves the writer out"},
+           {{"cta 0>" + wait("ld.acquire.cta"), "cta 0>" + set}, true, "in one block it does not"},
+           {{"L:; atom.cta.cas r0, y, 7, 7; beq r0, 0, L", set}, false, "so may an atomic's"},
+           {{"L:; ld.acquire.gpu r0, y; ld.weak r1, x; beq r0, 0, L", "st.weak x, 1; " + set},
+            true,
+            "the plain load does not keep the thread in the loop"},
+           {{"L:; ld.weak r0, y; add r1, r1, 1; bne r0, 0, E; blt r1, 3, L; E:", set}, true, "the loop gives up"},
+           {{"cta 0> bar.sync 0;" + wait("ld.weak"), "cta 0> st.weak y, 1; bar.sync 0"}, true, "a barrier shows it"},
+           {{add, "red.add y, 1"}, true, "a failed compare-and-swap shows the plain load the new value"},
+       }) {
+    const Verdicts verdicts{Sketch{"", row.threads, "exists 0 == 0"}.parse()};
+    EXPECT_EQ(to_string(verdicts.findings().liveness), "terminates") << row.why;
+    EXPECT_EQ(verdicts.promises_termination(), row.promised) << row.why;
+  }
+}
+
 TEST(Races, ArePairsThatNothingOrders) {
   struct Row {
     std::vector<std::string> threads;
