@@ -17,15 +17,12 @@ namespace {
 constexpr double replayed_factor = 4;
 constexpr double tuned_factor = 1000;
 
-// Only a replay keeps to the settings that it records: a tuned run's counts include all that the tuner tried.
-bool is_replay(const Results& results) {
-  const auto replays = [&](const RunInfo& run) {
-    const std::vector<std::string>& command = run.command.empty() ? results.command : run.command;
-    return std::any_of(command.begin(), command.end(),
-                       [](const std::string& word) { return word == "--replay" || word.starts_with("--replay="); });
-  };
-  return !results.runs.empty() && std::all_of(results.runs.begin(), results.runs.end(), replays);
+bool was_skipped(const TestResult& test) {
+  return test.status == Status::skipped || test.failure == FailureKind::skipped;
 }
+
+// Being known to fail is no change of status.
+std::string plain_status(const TestResult& test) { return is_unfinished(test) ? "unfinished" : to_string(test.status); }
 
 // What would catch a reader's eye, and so is listed even where it proves nothing.
 bool looks_different(const Sighting& before, const Sighting& after) {
@@ -52,9 +49,8 @@ bool audited(const TestResult& test) { return test.audit && test.audit->state !=
 // Compares one test's two results.
 class TestComparison {
  public:
-  TestComparison(const TestResult& before, const TestResult& after, bool replayed, const std::string& device,
-                 Diff& diff)
-      : before_{before}, after_{after}, replayed_{replayed}, device_{device}, diff_{diff} {}
+  TestComparison(const TestResult& before, const TestResult& after, const std::string& device, Diff& diff)
+      : before_{before}, after_{after}, device_{device}, diff_{diff} {}
 
   void run() {
     compare_status();
@@ -84,10 +80,14 @@ class TestComparison {
   }
 
   void compare_status() {
-    const std::string was = report::status_word(before_);
-    const std::string is = report::status_word(after_);
+    const std::string was = plain_status(before_);
+    const std::string is = plain_status(after_);
     const std::string detail = was + " -> " + is + ": " + report::finding(after_);
-    if (after_.status == Status::fail) {
+    diff_.no_longer_run += was_skipped(after_) && !was_skipped(before_) ? 1 : 0;
+    if (is_unexpected_pass(after_)) note(ChangeKind::unexpected_pass, report::finding(after_));
+    if (is_known_failure(after_)) {
+      note(ChangeKind::known_failure, was == is ? report::finding(after_) : detail);
+    } else if (after_.status == Status::fail) {
       const bool known = was == is && (before_.failure == after_.failure || before_.failure == FailureKind::forbidden);
       note(known ? ChangeKind::still_failing : ChangeKind::new_failure, known ? report::finding(after_) : detail);
     } else if (was == "fail" && is == "pass") {
@@ -120,7 +120,7 @@ class TestComparison {
   }
 
   void compare_rates(const std::string& outcome, const Sighting& before, const Sighting& after) {
-    const bool same_settings = replayed_ && before_.stress == after_.stress;
+    const bool same_settings = before_.replayed && after_.replayed && before_.stress == after_.stress;
     const bool differ = rates_differ(before, after, same_settings ? replayed_factor : tuned_factor);
     if (!differ && !looks_different(before, after)) return;
     ChangeKind kind = ChangeKind::rate;
@@ -131,7 +131,6 @@ class TestComparison {
 
   const TestResult& before_;
   const TestResult& after_;
-  bool replayed_;  // both files
   const std::string& device_;
   Diff& diff_;
 };
@@ -168,7 +167,7 @@ class Baseline {
  public:
   explicit Baseline(const Results& results) {
     for (const TestResult& test : results.tests) {
-      by_hash_[test.hash].try_emplace({test.device, test.name}, &test);
+      by_hash_[test.hash][test.build_hash].try_emplace({test.device, test.name}, &test);
       by_name_.try_emplace({test.device, test.name}, &test);
     }
   }
@@ -177,7 +176,12 @@ class Baseline {
   const TestResult* take_partner(const TestResult& test, int device, const std::vector<DeviceInfo>& devices) {
     const auto found = by_hash_.find(test.hash);
     if (found == by_hash_.end()) return nullptr;
-    const Index& candidates = found->second;
+    const auto& builds = found->second;
+    auto build = builds.find(test.build_hash);
+    // A file from before the field cannot tell, and is taken to agree.
+    if (build == builds.end()) build = test.build_hash.empty() ? builds.begin() : builds.find("");
+    if (build == builds.end()) return nullptr;
+    const Index& candidates = build->second;
     auto partner = candidates.find({device, test.name});
     if (partner == candidates.end()) partner = candidates.lower_bound({device, ""});
     if (partner == candidates.end() || partner->first.first != device) {
@@ -197,7 +201,7 @@ class Baseline {
 
  private:
   using Index = std::map<std::pair<int, std::string>, const TestResult*>;
-  std::map<std::string, Index> by_hash_;
+  std::map<std::string, std::map<std::string, Index>> by_hash_;  // and then by build hash
   Index by_name_;
   std::set<const TestResult*> taken_;
 };
@@ -223,8 +227,9 @@ Summary summarize_against(const Results& results, const Results& other) {
 
 void note_unmatched(const TestResult& test, bool edited, const std::string& device, Diff& diff) {
   const std::string detail = report::status_word(test) + ": " + report::finding(test);
-  const ChangeKind kind = edited ? ChangeKind::edited : ChangeKind::added;
-  diff.changes.push_back({test.status == Status::fail ? ChangeKind::new_failure : kind, test.name, device, detail});
+  ChangeKind kind = edited ? ChangeKind::edited : ChangeKind::added;
+  if (test.status == Status::fail) kind = test.known_failure ? ChangeKind::known_failure : ChangeKind::new_failure;
+  diff.changes.push_back({kind, test.name, device, detail});
   diff.newly_inconclusive += test.status == Status::inconclusive ? 1 : 0;
 }
 
@@ -235,7 +240,8 @@ std::size_t Diff::count(ChangeKind kind) const {
 }
 
 std::size_t Diff::differences() const {
-  return changes.size() - count(ChangeKind::still_failing) - count(ChangeKind::by_chance);
+  return changes.size() - count(ChangeKind::still_failing) - count(ChangeKind::known_failure) -
+         count(ChangeKind::unexpected_pass) - count(ChangeKind::by_chance);
 }
 
 Diff diff_results(const Results& before, const Results& after) {
@@ -251,12 +257,11 @@ Diff diff_results(const Results& before, const Results& after) {
     if (old) describe_setup(before.devices[*old], after.devices[index], fleet ? addresses[index] + ": " : "", diff);
   }
 
-  const bool replayed = is_replay(before) && is_replay(after);
   Baseline baseline{before};
   for (const TestResult& test : after.tests) {
     const std::optional<int> device = baselines.at(test.device);
     if (const TestResult* partner = device ? baseline.take_partner(test, *device, before.devices) : nullptr) {
-      TestComparison{*partner, test, replayed, addresses[test.device], diff}.run();
+      TestComparison{*partner, test, addresses[test.device], diff}.run();
     } else {
       note_unmatched(test, device && baseline.take_namesake(test, *device) != nullptr, addresses[test.device], diff);
     }
@@ -264,6 +269,7 @@ Diff diff_results(const Results& before, const Results& after) {
   const std::vector<std::string> old_addresses = addresses_of(before.devices, fleet);
   for (const TestResult& test : before.tests) {
     if (baseline.taken(test)) continue;
+    diff.no_longer_run += was_skipped(test) ? 0 : 1;
     diff.changes.push_back({ChangeKind::removed, test.name, old_addresses.at(test.device), report::status_word(test)});
   }
   std::stable_sort(diff.changes.begin(), diff.changes.end(),
@@ -275,7 +281,7 @@ Overall verdict_of(const Diff& diff) {
   if (diff.count(ChangeKind::new_failure) > 0) return Overall::fail;
   if (!diff.before.complete || !diff.after.complete) return Overall::incomplete;
   if (diff.after.errors > 0 || !diff.after.reason.empty() || diff.compared == 0) return Overall::could_not_run;
-  return diff.newly_inconclusive > 0 ? Overall::inconclusive : Overall::pass;
+  return diff.newly_inconclusive + diff.no_longer_run > 0 ? Overall::inconclusive : Overall::pass;
 }
 
 }  // namespace dogcat

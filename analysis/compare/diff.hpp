@@ -19,11 +19,13 @@ enum class ChangeKind : std::uint8_t {
   newly_seen,
   no_longer_seen,
   rate,
-  edited,  // the same name with another hash
+  edited,  // the same name with another hash, or other macros or headers
   removed,
   added,
   // The rest are no differences.
   still_failing,
+  known_failure,
+  unexpected_pass,
   by_chance,  // striking, but within noise
 };
 
@@ -41,6 +43,7 @@ struct Diff {
   std::vector<Change> changes;     // by kind
   std::size_t compared = 0;        // tests that ran in both files
   std::size_t newly_inconclusive = 0;
+  std::size_t no_longer_run = 0;  // ran in the old file, and is skipped in the new one or missing from it
 
   [[nodiscard]] std::size_t count(ChangeKind kind) const;
   [[nodiscard]] std::size_t differences() const;
@@ -49,7 +52,8 @@ struct Diff {
 // Tests are matched by hash; devices by UUID, or else by name or by being the only one.
 [[nodiscard]] Diff diff_results(const Results& before, const Results& after);
 
-// `fail` for a new failure; `incomplete` or `could_not_run` if the comparison has gaps that could hide one.
+// `fail` for a new failure; `incomplete` or `could_not_run` if the comparison has gaps that could hide one;
+// `inconclusive` if a test has become so, or is no longer run.
 [[nodiscard]] Overall verdict_of(const Diff& diff);
 
 // For a terminal. Unless `everything`, long lists are cut, but never that of new failures.

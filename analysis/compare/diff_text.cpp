@@ -17,10 +17,12 @@ constexpr std::array headings{"New failures",
                               "Newly seen outcomes",
                               "Outcomes no longer seen",
                               "Rates that changed beyond noise",
-                              "Edited tests, not compared",
+                              "Edited tests, or other macros or headers: not compared",
                               "Only in OLD",
                               "Only in NEW",
                               "Still failing",
+                              "Known failures",
+                              "Known to fail, but passed",
                               "Within noise: chance or the tuner could explain these"};
 static_assert(headings.size() == static_cast<std::size_t>(ChangeKind::by_chance) + 1);
 
@@ -53,8 +55,10 @@ std::string conclusion(const Diff& diff) {
     case Overall::pass: break;
   }
   std::string rest;
-  for (const auto& [kind, words] :
-       {std::pair{ChangeKind::still_failing, " still failing"}, {ChangeKind::removed, " missing from NEW"}}) {
+  for (const auto& [kind, words] : {std::pair{ChangeKind::still_failing, " still failing"},
+                                    {ChangeKind::known_failure, " known to fail"},
+                                    {ChangeKind::unexpected_pass, " passed though known to fail"},
+                                    {ChangeKind::removed, " missing from NEW"}}) {
     if (diff.count(kind) > 0) rest.append("; ").append(counted(diff.count(kind), "test")).append(words);
   }
   if (diff.differences() == 0) return "No difference beyond noise" + scope + rest;

@@ -6,6 +6,7 @@
 
 #include "analysis/grading/statistics.hpp"
 #include "analysis/grading/summary.hpp"
+#include "litmus/catalog/build_hash.hpp"
 #include "litmus/support/error.hpp"
 #include "litmus/support/hash.hpp"
 #include "results/consistency.hpp"
@@ -22,8 +23,9 @@ void add_count(std::uint64_t& sum, std::uint64_t more) {
 std::ptrdiff_t precedence(const TestResult& test) {
   constexpr std::array order{Status::skipped, Status::inconclusive, Status::pass, Status::error, Status::fail};
   const auto rank_of = [&](Status status) {
-    return 2 * (std::find(order.begin(), order.end(), status) - order.begin());
+    return 3 * (std::find(order.begin(), order.end(), status) - order.begin());
   };
+  if (is_known_failure(test)) return rank_of(Status::error) - 1;
   const bool altered = test.status == Status::inconclusive && test.audit && test.audit->state == Audit::State::changed;
   return altered ? rank_of(Status::pass) + 1 : rank_of(test.status);
 }
@@ -56,8 +58,23 @@ void add_control(std::optional<ControlResult>& sum, std::optional<ControlResult>
   }
 }
 
-void add_test(TestResult& sum, TestResult test) {
+// For a file that lists no run, so that its copy is still recognised.
+std::string fingerprint(const Results& results) {
+  return "content-" + std::to_string(hash_bytes(write_results(results)));
+}
+
+// A merge that lacked nothing but shards can still be completed by a later one.
+bool lacks_only_shards(const Results& results) {
+  return !describe_missing_shards(results.runs).empty() &&
+         std::all_of(results.runs.begin(), results.runs.end(), [](const RunInfo& run) { return run.complete == true; });
+}
+
+}  // namespace
+
+void add_result(TestResult& sum, TestResult test) {
   if (precedence(test) > precedence(sum)) std::swap(sum, test);
+  if (!sum.known_failure && sum.status != Status::fail) sum.known_failure = std::move(test.known_failure);
+  if (test.iterations > 0) sum.replayed = test.replayed && (sum.iterations == 0 || sum.replayed);
   if (sum.iterations == 0) {
     sum.unseen = std::move(test.unseen);
     sum.target.allowed |= test.target.allowed;
@@ -74,19 +91,6 @@ void add_test(TestResult& sum, TestResult test) {
   add_outcomes(sum, std::move(test.outcomes));
   add_control(sum.control, std::move(test.control));
 }
-
-// For a file that lists no run, so that its copy is still recognised.
-std::string fingerprint(const Results& results) {
-  return "content-" + std::to_string(hash_bytes(write_results(results)));
-}
-
-// A merge that lacked nothing but shards can still be completed by a later one.
-bool lacks_only_shards(const Results& results) {
-  return !describe_missing_shards(results.runs).empty() &&
-         std::all_of(results.runs.begin(), results.runs.end(), [](const RunInfo& run) { return run.complete == true; });
-}
-
-}  // namespace
 
 void Merger::add_runs(Results& results, const std::string& file) {
   all_complete_ &= results.complete || lacks_only_shards(results);
@@ -125,11 +129,14 @@ void Merger::add(Results results, const std::string& file) {
   const std::vector<int> devices = add_devices(results.devices);
   for (TestResult& test : results.tests) {
     test.device = devices.at(static_cast<std::size_t>(test.device));
-    const auto [entry, is_new] = test_index_.try_emplace({test.device, test.name, test.hash}, merged_.tests.size());
+    // Files from before the field have none, and have always added up with plain builds.
+    const std::string build = test.build_hash == plain_build ? "" : test.build_hash;
+    const auto [entry, is_new] =
+        test_index_.try_emplace({test.device, test.name, test.hash, build}, merged_.tests.size());
     if (is_new) {
       merged_.tests.push_back(std::move(test));
     } else {
-      add_test(merged_.tests[entry->second], std::move(test));
+      add_result(merged_.tests[entry->second], std::move(test));
     }
   }
   for (Measurement& measurement : results.measurements) {

@@ -11,7 +11,11 @@
 
 namespace dogcat {
 
-// Devices stay apart. Counts add up only for the same name and hash on the same device, driver and compiler.
+// Adds a second result of the same test on the same device. Throws InputError if counts would pass 2^64.
+void add_result(TestResult& sum, TestResult test);
+
+// Devices stay apart. Counts add up only for the same name, hash and build hash on the same device, driver and
+// compiler.
 class Merger {
  public:
   // Throws InputError if a run in `results` was added before, or counts would pass 2^64.
@@ -28,7 +32,7 @@ class Merger {
   bool all_complete_ = true;
   std::map<std::string, std::string> file_of_run_;
   std::map<std::pair<std::string, int>, int> device_index_;
-  std::map<std::tuple<int, std::string, std::string>, std::size_t> test_index_;
+  std::map<std::tuple<int, std::string, std::string, std::string>, std::size_t> test_index_;
 };
 
 // Loads one file at a time. Throws one InputError that holds every bad file's message.

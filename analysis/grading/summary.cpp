@@ -14,8 +14,8 @@ namespace {
 std::size_t& tally_for(Summary& summary, const TestResult& test) {
   if (is_unfinished(test)) return summary.unfinished;
   switch (test.status) {
-    case Status::pass: return summary.passed;
-    case Status::fail: return summary.failed;
+    case Status::pass: return test.known_failure ? summary.unexpected_passes : summary.passed;
+    case Status::fail: return test.known_failure ? summary.known_failures : summary.failed;
     case Status::inconclusive: return summary.inconclusive;
     case Status::skipped: return summary.skipped;
     case Status::error: break;
@@ -34,7 +34,8 @@ std::string why_incomplete(const Results& results) {
 std::string why_nothing_ran(const Results& results) {
   if (results.tests.empty()) return results.measurements.empty() ? "nothing was run" : "";
   std::map<int, bool> ran;
-  for (const TestResult& test : results.tests) ran[test.device] |= test.status != Status::skipped;
+  for (const TestResult& test : results.tests)
+    ran[test.device] |= test.status != Status::skipped && test.failure != FailureKind::skipped;
   for (const auto& [index, ran_any] : ran) {
     if (ran_any) continue;
     if (ran.size() == 1) return "every test was skipped";
@@ -60,6 +61,16 @@ std::string to_string(Overall overall) {
 
 bool is_unfinished(const TestResult& test) {
   return !test.complete && test.status != Status::fail && test.status != Status::error;
+}
+
+bool is_known_failure(const TestResult& test) { return test.known_failure && test.status == Status::fail; }
+
+bool is_unexpected_pass(const TestResult& test) {
+  return test.known_failure && test.status == Status::pass && test.complete;
+}
+
+bool is_problem(const TestResult& test) {
+  return test.status == Status::error || (test.status == Status::fail && !test.known_failure);
 }
 
 Summary summarize(const Results& results) {
@@ -90,6 +101,8 @@ std::string describe_counts(const Summary& summary) {
   add(summary.errors, "in error");
   add(summary.unfinished, "unfinished");
   add(summary.inconclusive, "inconclusive");
+  add(summary.known_failures, summary.known_failures == 1 ? "known failure" : "known failures");
+  add(summary.unexpected_passes, "passed though known to fail");
   add(summary.passed, "passed");
   add(summary.skipped, "skipped");
   if (!text.empty()) return text;

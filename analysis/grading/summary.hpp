@@ -10,7 +10,7 @@ namespace dogcat {
 
 // Worst first: a file's verdict is the first of these that applies.
 enum class Overall : std::uint8_t {
-  fail,           // a test failed
+  fail,           // a test failed, and was not known to
   incomplete,     // the run was stopped, or a merge lacks a shard
   could_not_run,  // a test is in error, or the file or one of its devices has nothing but skips
   inconclusive,   // nothing bad appeared, but some test could not have shown it
@@ -23,13 +23,15 @@ enum class Overall : std::uint8_t {
 struct Summary {
   Overall overall = Overall::could_not_run;
   bool complete = false;
-  // Every test is in exactly one of these six.
+  // Every test is in exactly one of these eight.
   std::size_t passed = 0;
   std::size_t failed = 0;
   std::size_t inconclusive = 0;
   std::size_t skipped = 0;
   std::size_t errors = 0;
   std::size_t unfinished = 0;  // stopped midway with nothing bad seen
+  std::size_t known_failures = 0;
+  std::size_t unexpected_passes = 0;
   std::size_t tests = 0;
   std::size_t measurements = 0;
   std::uint64_t iterations = 0;  // saturates
@@ -44,6 +46,12 @@ struct Summary {
 
 // Whether the test counts under Summary::unfinished, whatever its status.
 [[nodiscard]] bool is_unfinished(const TestResult& test);
+
+[[nodiscard]] bool is_known_failure(const TestResult& test);
+[[nodiscard]] bool is_unexpected_pass(const TestResult& test);
+
+// An error, or a failure that was not known.
+[[nodiscard]] bool is_problem(const TestResult& test);
 
 // "1 failed, 61 passed, 2 skipped", or "no tests".
 [[nodiscard]] std::string describe_counts(const Summary& summary);

@@ -22,13 +22,16 @@ struct Section {
   std::string html;
 };
 
-std::string meaning_of(Overall overall) {
-  constexpr std::array meanings{"A forbidden outcome appeared, or a claim was broken.",
+std::string meaning_of(const Summary& summary) {
+  if (summary.overall >= Overall::inconclusive && summary.known_failures > 0) {
+    return "Nothing failed but the tests that are known to.";
+  }
+  constexpr std::array meanings{"A test failed; its card below says why.",
                                 "These are not the results of a whole run, so they are no pass.",
                                 "Some of the work could not be done, so this is no pass.",
                                 "Nothing bad appeared, but some tests could not have shown it.",
                                 "No forbidden outcome appeared, and no claim was broken."};
-  return meanings.at(static_cast<std::size_t>(overall));
+  return meanings.at(static_cast<std::size_t>(summary.overall));
 }
 
 // What a reader must not overlook about where the counts come from.
@@ -67,7 +70,7 @@ std::string verdict_html(const Results& results, const Summary& summary) {
   const std::string line = xml_text(headline(summary));
   const std::size_t colon = line.find(':');
   return fmt::format(R"(<header class="{}"><h1><b>{} {}</b>{}</h1><p>{} {} iterations in {:.1f} s.{}</p></header>)",
-                     kind, sign_for(kind), line.substr(0, colon), line.substr(colon), meaning_of(summary.overall),
+                     kind, sign_for(kind), line.substr(0, colon), line.substr(colon), meaning_of(summary),
                      rounded_count(summary.iterations), summary.seconds, sensitivity_of(results) + caveats_of(results));
 }
 

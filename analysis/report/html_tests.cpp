@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "analysis/grading/summary.hpp"
 #include "analysis/report/chart.hpp"
 #include "analysis/report/escape.hpp"
 #include "analysis/report/page.hpp"
@@ -55,7 +56,8 @@ std::string source_panel(const TestGroup& group) {
     html += fmt::format("<details><summary>The control ({}): {}</summary>{}</details>", to_string(test.control->kind),
                         xml_text(test.control->change), preformatted(test.control->source));
   }
-  return html + "<dl>" + fact("file", test.file) + fact("hash", test.hash) + "</dl></div>";
+  return html + "<dl>" + fact("file", test.file) + fact("hash", test.hash) +
+         fact("macros and headers", test.build_hash) + "</dl></div>";
 }
 
 // What the filters select by.
@@ -170,11 +172,11 @@ std::string problem_html(const Page& page, const TestGroup& group, bool in_full)
   std::string html = fmt::format(R"(<div class="problem {}"><h3>{} <a class="name" href="#{}">{}</a></h3>)",
                                  status_word(test), badge(test), group.anchor, xml_text(test.name));
   for (const TestResult* result : group.results) {
-    if (result->status != Status::fail && result->status != Status::error) continue;
+    if (!is_problem(*result)) continue;
     html += fmt::format(R"(<p>{} <span class="faint">· {}</span></p>)", xml_text(single_line(finding(*result))),
                         xml_text(page.address_of(*result)));
   }
-  if (in_full && test.status == Status::fail) {
+  if (in_full && test.status == Status::fail && test.iterations > 0) {
     html += fmt::format(R"(<div class="columns"><div>{}</div><div>{}{}</div></div>)", inline_svg(outcome_chart(test)),
                         preformatted(test.explanation, "prose"), preformatted(test.source));
   }
@@ -189,7 +191,7 @@ std::string problems_html(const Page& page) {
   std::string html;
   std::size_t problems = 0;
   for (const TestGroup* group : by_urgency(page)) {
-    if (group->worst->status != Status::fail && group->worst->status != Status::error) break;
+    if (!is_problem(*group->worst)) break;
     if (++problems <= most_named) html += problem_html(page, *group, problems <= most_in_full);
   }
   if (problems <= most_named) return html;

@@ -36,7 +36,7 @@ std::string element_for(const TestResult& test, bool strict) {
   if (is_unfinished(test)) return "error";
   switch (test.status) {
     case Status::pass: return "";
-    case Status::fail: return "failure";
+    case Status::fail: return test.known_failure ? "skipped" : "failure";
     case Status::inconclusive: return strict ? "failure" : "skipped";
     case Status::skipped: return "skipped";
     case Status::error: break;

@@ -67,7 +67,7 @@ std::string attention_table(const Results& results, const std::vector<std::strin
 std::string other_tests(const Results& results, const std::vector<std::string>& labels, const Summary& summary) {
   Table table{"status", "test", "device", "finding", "control"};
   for (const TestResult& test : results.tests) {
-    if (is_unfinished(test) || (test.status != Status::pass && test.status != Status::skipped)) continue;
+    if (report::needs_attention(test)) continue;
     table.add({to_string(test.status), test.name, labels.at(static_cast<std::size_t>(test.device)),
                report::finding(test), test.control ? report::control_text(*test.control) : ""});
   }

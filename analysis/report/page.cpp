@@ -6,10 +6,10 @@
 namespace dogcat::report {
 
 Page::Page(const Results& shown) : results{shown}, labels{device_labels(shown.devices)} {
-  std::map<std::pair<std::string_view, std::string_view>, std::size_t> indices;
+  std::map<std::tuple<std::string_view, std::string_view, std::string_view>, std::size_t> indices;
   std::map<std::string, int> anchor_uses;
   for (const TestResult& test : results.tests) {
-    const auto [entry, is_new] = indices.try_emplace({test.name, test.hash}, groups.size());
+    const auto [entry, is_new] = indices.try_emplace({test.name, test.hash, test.build_hash}, groups.size());
     if (is_new) {
       // From the name, so that a link to a test outlives the run.
       const std::string anchor = "test-" + file_name(test.name);
@@ -33,7 +33,7 @@ std::string suite_of(const TestResult& test) {
 
 std::string sign_for(const std::string& word) {
   if (word == "pass") return "✓";
-  if (word == "fail") return "✕";
+  if (word == "fail" || word == "known-failure") return "✕";
   if (word == "inconclusive") return "?";
   return word == "skipped" ? "–" : "!";
 }

@@ -95,17 +95,27 @@ std::string device_address(const std::string& label, const DeviceInfo& device) {
   return label + (device.uuid.empty() ? "" : " " + device.uuid) + (device.host.empty() ? "" : " on " + device.host);
 }
 
-std::string status_word(const TestResult& test) { return is_unfinished(test) ? "unfinished" : to_string(test.status); }
+std::string status_word(const TestResult& test) {
+  if (is_known_failure(test)) return "known-failure";
+  if (is_unexpected_pass(test)) return "unexpected-pass";
+  return is_unfinished(test) ? "unfinished" : to_string(test.status);
+}
 
 int urgency(const TestResult& test) {
-  constexpr std::array order{"fail", "error", "unfinished", "inconclusive", "pass", "skipped"};
+  constexpr std::array order{"fail",          "error",           "unfinished", "inconclusive",
+                             "known-failure", "unexpected-pass", "pass",       "skipped"};
   return static_cast<int>(order.end() - std::find(order.begin(), order.end(), status_word(test)));
+}
+
+bool needs_attention(const TestResult& test) {
+  const std::string word = status_word(test);
+  return word != "pass" && word != "skipped";
 }
 
 std::vector<const TestResult*> tests_needing_attention(const Results& results) {
   std::vector<const TestResult*> tests;
   for (const TestResult& test : results.tests) {
-    if (is_unfinished(test) || (test.status != Status::pass && test.status != Status::skipped)) tests.push_back(&test);
+    if (needs_attention(test)) tests.push_back(&test);
   }
   std::stable_sort(tests.begin(), tests.end(),
                    [](auto* left, auto* right) { return urgency(*left) > urgency(*right); });
@@ -143,7 +153,15 @@ bool is_offending(const TestResult& test, const OutcomeResult& outcome) {
   return outcome.verdict == Verdict::forbidden || (makes_claim(test) && is_target(test, outcome));
 }
 
+std::string known_failure_text(const TestResult& test) {
+  if (!is_known_failure(test) && !is_unexpected_pass(test)) return {};
+  const std::string words = test.status == Status::fail ? "known to fail" : "passed, though known to fail";
+  return test.known_failure->empty() ? words : words + ": " + *test.known_failure;
+}
+
 std::string finding(const TestResult& test) {
+  if (is_known_failure(test)) return known_failure_text(test) + "; " + test.reason;
+  if (is_unexpected_pass(test)) return known_failure_text(test) + "; " + target_finding(test);
   if (is_unfinished(test)) return "stopped after " + rounded_count(test.iterations) + " iterations";
   if (test.status != Status::pass) return test.reason.empty() ? to_string(test.status) : test.reason;
   std::uint64_t timed_out = 0;

@@ -23,13 +23,16 @@ namespace dogcat::report {
 // The label, with the UUID and the host where known: what an operator needs to find the card.
 [[nodiscard]] std::string device_address(const std::string& label, const DeviceInfo& device);
 
-// The test's status, or "unfinished".
+// The test's status; or "unfinished", "known-failure" or "unexpected-pass".
 [[nodiscard]] std::string status_word(const TestResult& test);
 
-// Failures first, then errors, unfinished, inconclusive, passed and skipped tests.
+// Failures first, then errors, unfinished, inconclusive, known to fail, passed and skipped tests.
 [[nodiscard]] int urgency(const TestResult& test);
 
-// The tests that neither passed nor were skipped, most urgent first.
+// It neither passed as expected nor was skipped.
+[[nodiscard]] bool needs_attention(const TestResult& test);
+
+// Most urgent first.
 [[nodiscard]] std::vector<const TestResult*> tests_needing_attention(const Results& results);
 
 // Whether the outcome is of the kind that the test asks about, or claims never to happen.
@@ -43,6 +46,9 @@ namespace dogcat::report {
 
 // Whether the outcome is why the test failed.
 [[nodiscard]] bool is_offending(const TestResult& test, const OutcomeResult& outcome);
+
+// "known to fail: bug 123"; empty for a test that is not.
+[[nodiscard]] std::string known_failure_text(const TestResult& test);
 
 // One line on what the run showed: "flag seen, data stale: 3.1%, allowed".
 [[nodiscard]] std::string finding(const TestResult& test);

@@ -6,12 +6,22 @@
 #include <optional>
 #include <string>
 
-#include "harness/backend.hpp"
+#include "harness/campaign/campaign.hpp"
 
 namespace dogcat {
 
 // A test that has shown its outcome this often is tuned well enough to help similar tests.
 inline constexpr std::uint64_t enough_sightings = 20'000;
+
+// Otherwise each test gets what suits it, and an inconclusive one gets more.
+[[nodiscard]] inline bool sets_limits(const CampaignOptions& options) {
+  return options.iterations || options.time || options.budget;
+}
+
+// A budget with no limit for each test is there to be used up.
+[[nodiscard]] inline bool is_open_ended(const CampaignOptions& options) {
+  return options.budget && !options.time && !options.iterations;
+}
 
 // Where a test stands after a slice.
 enum class Standing : std::uint8_t {

@@ -2,6 +2,7 @@
 #include "harness/campaign/campaign.hpp"
 
 #include <algorithm>
+#include <array>
 #include <map>
 
 #include "harness/campaign/budget.hpp"
@@ -16,6 +17,8 @@ namespace {
 
 constexpr Seconds default_time{0.15};
 constexpr Seconds default_control_patience{1.0};
+constexpr std::array retry_turns{Seconds{1}, Seconds{2}, Seconds{4}};
+constexpr Seconds least_retry_time{7};
 
 std::map<std::string, StressSettings> load_replay(const std::string& file) {
   std::map<std::string, StressSettings> by_hash;
@@ -42,14 +45,12 @@ class Campaign {
 
   void run() {
     first_pass();
+    if (!sets_limits(options_)) retry_inconclusive();
     while (!stop_requested() && spend_a_slice()) {
     }
   }
 
  private:
-  // A budget with no limit for each test is there to be used up.
-  [[nodiscard]] bool open_ended() const { return options_.budget && !options_.time && !options_.iterations; }
-
   [[nodiscard]] Seconds time_left() const { return *options_.budget - (std::chrono::steady_clock::now() - start_); }
 
   bool stop_requested() { return stopped_ = stopped_ || observer_.stop_requested(); }
@@ -73,7 +74,26 @@ class Campaign {
         const auto [effort, control_patience] = first_effort(job);
         advance(job, effort, control_patience);
       });
-      if (!open_ended()) runs_[job].reset();
+      const bool retried = !sets_limits(options_) && wants_more_time(job);
+      if (!is_open_ended(options_) && !retried) runs_[job].reset();
+    }
+  }
+
+  [[nodiscard]] bool wants_more_time(std::size_t job) const { return runs_[job] && runs_[job]->wants_more_time(); }
+
+  // The extra time is shared, since on a device that cannot show an outcome at all many controls stay silent for good.
+  void retry_inconclusive() {
+    const auto now = [] { return std::chrono::steady_clock::now(); };
+    const auto end = now() + std::max<Seconds>(least_retry_time, (now() - start_) / 2);
+    for (const Seconds turn : retry_turns) {
+      std::vector<std::size_t> waiting;
+      for (std::size_t job = 0; job < jobs_.size(); ++job) {
+        if (wants_more_time(job)) waiting.push_back(job);
+      }
+      for (std::size_t done = 0; done < waiting.size() && now() < end && !stop_requested(); ++done) {
+        const Seconds time = std::min<Seconds>(turn, (end - now()) / (waiting.size() - done));
+        attempt(waiting[done], [&] { advance(waiting[done], {.time = time / 2}, time / 2); });
+      }
     }
   }
 
@@ -89,7 +109,7 @@ class Campaign {
       return {effort, default_control_patience};
     }
     const Seconds share = std::max(time_left(), Seconds{0}) / static_cast<double>(jobs_.size() - job);
-    if (open_ended())
+    if (is_open_ended(options_))
       return {{.time = share / 8, .enough_sightings = enough_sightings}, std::min(share / 2, default_control_patience)};
     effort.time = std::min(effort.time, share);
     return {effort, std::min(share / 2, default_control_patience)};
@@ -97,7 +117,7 @@ class Campaign {
 
   // Returns false if there is no time or no test to spend it on.
   bool spend_a_slice() {
-    if (!open_ended() || time_left() <= Seconds{0}) return false;
+    if (!is_open_ended(options_) || time_left() <= Seconds{0}) return false;
     const std::optional<Slice> slice = planner_.next(time_left());
     if (!slice) return false;
     const Effort effort{.time = slice->time,

@@ -116,10 +116,24 @@ void TestRun::remember(const Sampler& sampler) {
     experience_->add(shape_, {sampler.tuner().abridge(best->stress), best->yield.rate()}, remembered_entries);
 }
 
+double TestRun::expected_sightings() const {
+  return stress_ ? chance_per_iteration(stress_->yield) * static_cast<double>(sampler_.followed().iterations) : 0;
+}
+
+bool TestRun::wants_more_time() const {
+  if (exhausted() || (audit_ && audit_->state == Audit::State::changed)) return false;
+  const Histogram& seen = sampler_.histogram();
+  const bool control_is_weak = !controls_.empty() && expected_sightings() < least_expected_sightings;
+  const bool filter_unmet =
+      test_->filter && std::ranges::none_of(seen, [&](const auto& entry) { return judge_.counts(entry.first); });
+  return (control_is_weak || filter_unmet) && result().status == Status::inconclusive;
+}
+
 Standing TestRun::standing() const {
   const std::uint64_t sightings = sampler_.total().sightings;
   if (sightings > 0) return sightings < enough_sightings ? Standing::rare : Standing::shown;
-  const bool guards = needs_control(*test_, judge_) && (controls_.empty() || stress_);
+  const bool guards =
+      needs_control(*test_, judge_) && (controls_.empty() || expected_sightings() >= least_expected_sightings);
   return guards ? Standing::guarding : Standing::silent;
 }
 
@@ -137,7 +151,6 @@ TestResult TestRun::result() const {
                                            : stress_         ? stress_->stress
                                                              : StressSettings{});
 
-  double expected_sightings = 0;
   if (!controls_.empty()) {
     const auto& [control, sampler] = controls_[chosen_];
     result.control = {.kind = control.kind,
@@ -146,12 +159,9 @@ TestResult TestRun::result() const {
                       .iterations = sampler.total().iterations,
                       .count = sampler.total().sightings,
                       .seconds = sampler.total().seconds};
-    if (stress_) {
-      result.control->stress = sampler.tuner().abridge(stress_->stress);
-      expected_sightings = chance_per_iteration(stress_->yield) * static_cast<double>(sampler_.followed().iterations);
-    }
+    if (stress_) result.control->stress = sampler.tuner().abridge(stress_->stress);
   }
-  grade_result(*test_, judge_, sampler_.histogram(), expected_sightings, result);
+  grade_result(*test_, judge_, sampler_.histogram(), expected_sightings(), result);
   if (sampler_.full() && result.status != Status::fail) {
     result.status = Status::inconclusive;
     result.reason =

@@ -22,6 +22,8 @@ class TestRun {
   [[nodiscard]] TestResult result() const;
   [[nodiscard]] const Yield& total() const { return sampler_.total(); }
   [[nodiscard]] Standing standing() const;
+  // It is inconclusive for a reason that more iterations, of it or its controls, could remove.
+  [[nodiscard]] bool wants_more_time() const;
   [[nodiscard]] bool exhausted() const { return sampler_.full(); }
 
  private:
@@ -32,6 +34,7 @@ class TestRun {
 
   void find_control(const Effort& effort, Seconds patience, const Interruption& interrupted);
   [[nodiscard]] std::optional<Trial> control_setting(const Sampler& control) const;
+  [[nodiscard]] double expected_sightings() const;
   void remember(const Sampler& sampler);
 
   const Test* test_;

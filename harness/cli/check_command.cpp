@@ -5,6 +5,7 @@
 #include "analysis/explain/explanation.hpp"
 #include "analysis/report/escape.hpp"
 #include "harness/cli/common_options.hpp"
+#include "harness/cli/output_guard.hpp"
 #include "harness/cli/terminal/terminal.hpp"
 #include "litmus/support/error.hpp"
 #include "litmus/support/text.hpp"
@@ -20,11 +21,7 @@ class CheckRun {
         dot_{arguments.one("--dot")},
         explain_{arguments.has("--explain")},
         brief_{arguments.has("--brief")},
-        prints_{json_ != "-" && dot_ != "-"} {
-    if (json_ && json_ == dot_) throw InputError{"--json and --dot cannot both write to '" + *json_ + "'"};
-    if (json_) require_writable(*json_);
-    if (dot_) require_writable(*dot_);
-  }
+        prints_{json_ != "-" && dot_ != "-"} {}
 
   // A test that is past the limits does not cost the others their answers.
   void check(const Test& test) {
@@ -76,7 +73,9 @@ class CheckRun {
 
 ExitStatus run_check(const Arguments& arguments) {
   CheckRun run{arguments};
-  for (const Test& test : selected_tests(arguments)) run.check(test);
+  const std::vector<Test> tests = selected_tests(arguments);
+  withdraw_earlier_outputs(arguments);
+  for (const Test& test : tests) run.check(test);
   run.finish();
   return ExitStatus::ok;
 }

@@ -20,10 +20,18 @@ struct Option {
 
 [[nodiscard]] inline bool is_positional(const Option& option) { return !option.name.starts_with('-'); }
 
+// A verdict that an earlier command left where this one will write.
+struct EarlierOutput {
+  std::string path;
+  std::string version;  // tells it from what this command writes
+  std::string format;   // the option of the result format that is due there, if any
+};
+
 // What the user gave, by Option::name.
 struct Arguments {
   std::vector<std::string> command_line;
   std::map<std::string, std::vector<std::string>> given;
+  std::vector<EarlierOutput> earlier_outputs;
 
   [[nodiscard]] bool has(const std::string& name) const { return given.contains(name); }
   [[nodiscard]] std::vector<std::string> all(const std::string& name) const {
@@ -51,6 +59,7 @@ struct Command {
   std::vector<Option> options;
   std::vector<std::string> examples;  // whole command lines
   std::function<ExitStatus(const Arguments&)> run;
+  bool writes_results = false;  // its --json file is a result file
 };
 
 // Every subcommand, in the order that the help lists them.

@@ -1,4 +1,7 @@
+#include <algorithm>
+
 #include "harness/cli/command.hpp"
+#include "harness/cli/common_options.hpp"
 
 namespace dogcat {
 
@@ -36,6 +39,10 @@ std::vector<Command> all_commands() {
   commands.push_back(profile_command());
   commands.push_back(export_command());
   commands.push_back(completion_command());
+  for (Command& command : commands) {
+    const auto tests = std::ranges::find(command.options, "tests", &Option::name);
+    if (tests != command.options.end()) command.options.insert(tests + 1, exclude_option());
+  }
   return commands;
 }
 

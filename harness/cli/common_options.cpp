@@ -1,6 +1,7 @@
 #include "harness/cli/common_options.hpp"
 
 #include <filesystem>
+#include <iostream>
 
 #include "litmus/catalog/selection.hpp"
 #include "litmus/support/error.hpp"
@@ -20,6 +21,39 @@ std::optional<Number> read_option(const Arguments& arguments, const std::string&
   }
 }
 
+class Exclusions {
+ public:
+  explicit Exclusions(const std::vector<std::string>& texts)
+      : patterns_{texts.begin(), texts.end()}, used_(texts.size()) {}
+
+  bool cover_file(const std::string& file) {
+    return any([&](const TestPattern& pattern) { return pattern.matches_file(file); });
+  }
+  bool cover(const Test& test) {
+    return any([&](const TestPattern& pattern) { return pattern.matches(test.name, test.file); });
+  }
+
+  // No error: one list may serve several selections, and a slip only makes more tests run.
+  void note_unused() const {
+    for (std::size_t index = 0; index < patterns_.size(); ++index) {
+      if (!used_[index])
+        std::cerr << "dogcat: --exclude '" << patterns_[index].text() << "' matches no selected test\n";
+    }
+  }
+
+ private:
+  bool any(const std::function<bool(const TestPattern&)>& matches) {
+    bool found = false;
+    for (std::size_t index = 0; index < patterns_.size(); ++index) {
+      if (matches(patterns_[index])) used_[index] = found = true;
+    }
+    return found;
+  }
+
+  std::vector<TestPattern> patterns_;
+  std::vector<bool> used_;
+};
+
 }  // namespace
 
 Option tests_option(bool required) {
@@ -28,6 +62,13 @@ Option tests_option(bool required) {
           .help = "A test's name, a suite, a glob over names, a .litmus file or a folder of them",
           .repeats = true,
           .required = required};
+}
+
+Option exclude_option() {
+  return {.name = "--exclude",
+          .value_name = "GLOB",
+          .help = "Leave out the tests of this name, glob, suite, file or folder",
+          .repeats = true};
 }
 
 Option set_option() {
@@ -46,8 +87,26 @@ Option define_option() {
 }
 
 std::vector<Test> selected_tests(const Arguments& arguments, const std::vector<std::string>& fallback) {
-  return select_tests(arguments.has("tests") ? arguments.all("tests") : fallback,
-                      parse_settings(arguments.all("--set")));
+  Exclusions exclusions{arguments.all("--exclude")};
+  std::vector<Test> tests =
+      select_tests(arguments.has("tests") ? arguments.all("tests") : fallback, parse_settings(arguments.all("--set")),
+                   [&](const std::string& file) { return exclusions.cover_file(file); });
+  std::erase_if(tests, [&](const Test& test) { return exclusions.cover(test); });
+  if (tests.empty() && arguments.has("--exclude")) throw InputError{"--exclude leaves no test"};
+  exclusions.note_unused();
+  return tests;
+}
+
+Option known_failures_option() {
+  return {"--known-failures", "FILE", "The tests listed here may fail; one that passes is reported"};
+}
+
+Option fail_on_skip_option() { return {"--fail-on-skip", "", "A test that is skipped fails"}; }
+
+Expectations expectations_of(const Arguments& arguments) {
+  Expectations expectations{.fail_on_skip = arguments.has("--fail-on-skip")};
+  if (const auto file = arguments.one("--known-failures")) expectations.known_failures = load_known_failures(*file);
+  return expectations;
 }
 
 CppOptions cpp_options(const Arguments& arguments) {

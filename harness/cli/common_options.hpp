@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "analysis/grading/expectations.hpp"
 #include "harness/backend.hpp"
 #include "harness/cli/command.hpp"
 
@@ -11,13 +12,20 @@ namespace dogcat {
 
 // The positional arguments "tests": names, suites, globs, files and folders.
 [[nodiscard]] Option tests_option(bool required);
+[[nodiscard]] Option exclude_option();  // --exclude, which all_commands() gives to each command that takes tests
 [[nodiscard]] Option set_option();      // --set
 [[nodiscard]] Option include_option();  // -I
 [[nodiscard]] Option define_option();   // -D
 
-// What tests_option() and set_option() select; `fallback` if no test is named. Throws InputError.
+// What tests_option(), exclude_option() and set_option() select; `fallback` if no test is named. Throws InputError.
 [[nodiscard]] std::vector<Test> selected_tests(const Arguments& arguments,
                                                const std::vector<std::string>& fallback = {});
+
+[[nodiscard]] Option known_failures_option();  // --known-failures
+[[nodiscard]] Option fail_on_skip_option();    // --fail-on-skip
+
+// What those two say. Throws InputError.
+[[nodiscard]] Expectations expectations_of(const Arguments& arguments);
 
 // What include_option() and define_option() say.
 [[nodiscard]] CppOptions cpp_options(const Arguments& arguments);

@@ -9,7 +9,10 @@ namespace {
 
 ExitStatus run_diff(const Arguments& arguments) {
   const Results before = load_results(*arguments.one("old"));
-  const Diff diff = diff_results(before, load_results(*arguments.one("new")));
+  Results after = load_results(*arguments.one("new"));
+  const Expectations expectations = expectations_of(arguments);
+  for (TestResult& test : after.tests) expectations.apply(test);
+  const Diff diff = diff_results(before, after);
   std::cout << render_diff(diff, arguments.has("--all"));
   return status_for(verdict_of(diff), arguments);
 }
@@ -22,7 +25,9 @@ Command diff_command() {
           .options = {{.name = "old", .value_name = "OLD", .help = "The result file to compare with", .required = true},
                       {.name = "new", .value_name = "NEW", .help = "The result file to judge", .required = true},
                       {.name = "--all", .help = "Do not cut long lists"},
-                      {.name = "--strict", .help = "Exit with status 4 if a test has become inconclusive"}},
+                      {.name = "--strict",
+                       .help = "Exit with status 4 if a test has become inconclusive, or did not run in NEW"},
+                      known_failures_option()},
           .examples = {"dogcat diff driver-570.json driver-580.json"},
           .run = run_diff};
 }

@@ -1,5 +1,6 @@
 // export_command.cpp: `dogcat export`, which writes one test as a CUDA file for a bug report. It needs no GPU.
 #include <algorithm>
+#include <filesystem>
 #include <iostream>
 
 #include "harness/cli/common_options.hpp"
@@ -50,8 +51,13 @@ ExportSettings profiled_settings(const Test& test, const Arguments& arguments) {
 
 ExitStatus export_test(const Arguments& arguments) {
   const std::string output = arguments.one("--out").value_or("-");
-  require_writable(output);
   const Test test = the_one_test(arguments);
+  for (const SourceFile& source : test.sources) {
+    std::error_code ignored;
+    if (std::filesystem::equivalent(std::filesystem::path{test.file}.parent_path() / source.path, output, ignored)) {
+      throw InputError{"--out would overwrite the test's own source '" + output + "'"};
+    }
+  }
   const std::optional<std::string> replay = arguments.one("--replay");
   ExportSettings settings = replay ? replayed_settings(test, *replay) : profiled_settings(test, arguments);
   settings.cpp = cpp_options(arguments);

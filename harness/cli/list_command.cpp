@@ -48,6 +48,10 @@ std::string overview(bool with_tests, const Terminal& terminal) {
   return text;
 }
 
+bool selects(const Arguments& arguments) {
+  return arguments.has("tests") || arguments.has("--set") || arguments.has("--exclude");
+}
+
 ExitStatus list(const Arguments& arguments) {
   const Terminal terminal{stdout};
   std::string text;
@@ -55,7 +59,7 @@ ExitStatus list(const Arguments& arguments) {
     for (const std::string& suite : suite_names()) text += suite + '\n';
   } else if (arguments.has("--names")) {
     for (const Test& test : selected_tests(arguments, suite_names())) text += report::single_line(test.name) + '\n';
-  } else if (arguments.has("tests") || arguments.has("--set")) {
+  } else if (selects(arguments)) {
     text = table(selected_tests(arguments, suite_names()), "", terminal);
   } else {
     text = overview(!arguments.has("--suites"), terminal);
@@ -75,8 +79,8 @@ Command list_command() {
                       {"--names", "", "Print nothing but names, one a line"}},
           .examples = {"dogcat list --suites", "dogcat list tearing --set width=128", "dogcat list 'MP*' --names"},
           .run = [](const Arguments& arguments) {
-            if (arguments.has("--suites") && (arguments.has("tests") || arguments.has("--set"))) {
-              throw InputError{"--suites takes no tests and no --set"};
+            if (arguments.has("--suites") && selects(arguments)) {
+              throw InputError{"--suites takes no tests, --set or --exclude"};
             }
             return list(arguments);
           }};

@@ -3,10 +3,12 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <csignal>
 #include <cstdio>
 #include <iostream>
 
 #include "harness/cli/help.hpp"
+#include "harness/cli/output_guard.hpp"
 #include "harness/cli/parser.hpp"
 #include "litmus/support/error.hpp"
 #include "results/tool.hpp"
@@ -22,6 +24,18 @@ void occupy_closed_streams() {
 }
 
 bool asks_for_help(const std::string& word) { return word == "--help" || word == "-h"; }
+
+ExitStatus run_guarded(const Command& command, Arguments arguments) {
+  arguments.earlier_outputs = check_outputs(command, arguments);
+  try {
+    return command.run(arguments);
+  } catch (const InputError&) {
+    throw;  // a slip on the command line costs no file
+  } catch (...) {
+    withdraw_earlier_outputs(arguments);
+    throw;
+  }
+}
 
 ExitStatus dispatch(const std::vector<std::string>& words) {
   const std::vector<Command> commands = all_commands();
@@ -43,7 +57,7 @@ ExitStatus dispatch(const std::vector<std::string>& words) {
     std::cout << command_help(command);
     return ExitStatus::ok;
   }
-  return command.run(parse_arguments(command, words));
+  return run_guarded(command, parse_arguments(command, words));
 }
 
 void print_error(const std::string& message, const std::string& hint = {}) {
@@ -75,6 +89,7 @@ ExitStatus run_and_report(const std::vector<std::string>& words) {
 int main(int argc, char** argv) {
   using dogcat::ExitStatus;
   dogcat::occupy_closed_streams();
+  std::signal(SIGXFSZ, SIG_IGN);  // a limit on file sizes is then a write that fails
   ExitStatus status = dogcat::run_and_report({argv, argv + argc});
   if ((!std::cout.flush() || std::ferror(stdout) != 0) && status == ExitStatus::ok) {
     dogcat::print_error("cannot write to standard output");

@@ -8,6 +8,7 @@
 #include "analysis/report/measurement.hpp"
 #include "harness/cli/command.hpp"
 #include "harness/cli/device_choice.hpp"
+#include "harness/cli/output_guard.hpp"
 #include "harness/measure/measure.hpp"
 #include "kernels/toolchain/compiler.hpp"
 #include "litmus/support/error.hpp"
@@ -85,6 +86,7 @@ Results take_measurements(const Arguments& arguments) {
   const std::vector<BankCase> cases = bank_cases(arguments);
   Results results{.tool = this_tool(), .command = arguments.command_line, .complete = true, .runs = {new_run()}};
   const std::optional<GpuContext> gpu = open_gpu(arguments);
+  withdraw_earlier_outputs(arguments);
   if (!gpu) {
     results.measurements.push_back({.name = "banks"});
     for (const BankCase& bank_case : cases) results.measurements.back().rows.push_back(predict(bank_case));
@@ -100,7 +102,6 @@ Results take_measurements(const Arguments& arguments) {
 
 ExitStatus run_measurements(const Arguments& arguments) {
   const std::optional<std::string> json = arguments.one("--json");
-  if (json) require_writable(*json);
   const Results results = take_measurements(arguments);
   std::ostream& out = json == "-" ? std::cerr : std::cout;
   for (const DeviceInfo& device : results.devices) {
@@ -141,6 +142,7 @@ Command measure_command() {
       .examples = {"dogcat measure banks", "dogcat measure banks --pattern 'lane % 8 * 16 + lane / 8' --width 64",
                    "dogcat measure zero-add --json zero-add.json"},
       .run = run_measurements,
+      .writes_results = true,
   };
 }
 

@@ -1,6 +1,5 @@
 #include <iostream>
 
-#include "analysis/compare/merge.hpp"
 #include "harness/cli/result_options.hpp"
 #include "litmus/support/error.hpp"
 #include "results/json.hpp"
@@ -12,8 +11,7 @@ namespace {
 
 ExitStatus run_merge(const Arguments& arguments) {
   const std::string path = *arguments.one("--json");
-  require_writable(path);
-  Results results = merge_files(arguments.all("results"));
+  Results results = merged_results(arguments);
   results.tool = this_tool();
   results.command = arguments.command_line;
   const std::string text = write_results(results);
@@ -37,9 +35,12 @@ Command merge_command() {
                    .value_name = "FILE",
                    .help = "Write the joined results; - is standard output",
                    .required = true},
-                  strict_verdict_option()},
+                  strict_verdict_option(),
+                  known_failures_option(),
+                  fail_on_skip_option()},
       .examples = {"dogcat merge shard-*.json --json all.json", "dogcat merge all.json tonight.json --json all.json"},
-      .run = run_merge};
+      .run = run_merge,
+      .writes_results = true};
 }
 
 }  // namespace dogcat

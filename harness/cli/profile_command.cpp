@@ -9,7 +9,6 @@ namespace {
 
 ExitStatus make_profile(const Arguments& arguments) {
   const std::string output = arguments.one("--json").value_or("-");
-  require_writable(output);
   std::vector<Results> runs;
   for (const std::string& file : arguments.all("results")) runs.push_back(load_results(file));
   write_file_atomically(output, write_profile(profile_from(runs)));

@@ -1,8 +1,8 @@
 #include <filesystem>
 #include <iostream>
 
-#include "analysis/compare/merge.hpp"
 #include "analysis/report/svg.hpp"
+#include "harness/cli/output_guard.hpp"
 #include "harness/cli/result_formats.hpp"
 #include "harness/cli/result_options.hpp"
 #include "litmus/support/error.hpp"
@@ -12,35 +12,6 @@ namespace dogcat {
 namespace {
 
 namespace fs = std::filesystem;
-
-struct Output {
-  std::string option;
-  std::string path;
-  std::function<std::string(const Results&, bool)> render;
-};
-
-std::vector<Output> outputs_asked_for(const Arguments& arguments) {
-  std::vector<Output> outputs;
-  for (const ResultFormat& format : report_formats()) {
-    if (const auto path = arguments.one(format.option)) outputs.push_back({format.option, *path, format.render});
-  }
-  return outputs;
-}
-
-void check_outputs(const std::vector<Output>& outputs, const std::vector<std::string>& inputs) {
-  std::error_code ignored;
-  const auto place_of = [&](const std::string& path) { return fs::weakly_canonical(fs::absolute(path), ignored); };
-  std::map<fs::path, std::string> users;
-  for (const std::string& input : inputs) {
-    if (!input.empty() && !is_stream(input)) users[place_of(input)] = "the results that it is made from";
-  }
-  for (const Output& output : outputs) {
-    require_writable(output.path);
-    if (output.path != "-" && is_stream(output.path)) continue;
-    const auto [user, is_new] = users.try_emplace(place_of(output.path), "the output of " + output.option);
-    if (!is_new) throw InputError{output.option + " " + output.path + " would overwrite " + user->second};
-  }
-}
 
 void write_svg_files(const Results& results, const fs::path& folder) {
   std::error_code error;
@@ -53,13 +24,16 @@ void write_svg_files(const Results& results, const fs::path& folder) {
 }
 
 ExitStatus run_report(const Arguments& arguments) {
-  const std::vector<Output> outputs = outputs_asked_for(arguments);
-  check_outputs(outputs, arguments.all("results"));
-  const Results results = merge_files(arguments.all("results"));
+  const Results results = merged_results(arguments);
   if (const auto folder = arguments.one("--svg")) write_svg_files(results, *folder);
-  for (const Output& output : outputs)
-    write_file_atomically(output.path, output.render(results, arguments.has("--strict")));
-  print_verdict(outputs.empty() ? std::cout : std::cerr, results);
+  withdraw_earlier_outputs(arguments);
+  bool wrote = false;
+  for (const ResultFormat& format : report_formats()) {
+    const std::optional<std::string> path = arguments.one(format.option);
+    if (path) write_file_atomically(*path, format.render(results, arguments.has("--strict")));
+    wrote = wrote || path;
+  }
+  print_verdict(wrote ? std::cerr : std::cout, results);
   return status_for(summarize(results).overall, arguments);
 }
 
@@ -70,7 +44,9 @@ Command report_command() {
           .summary = "Turn result files into a web page, charts, tables or JUnit XML; exit with their verdict",
           .options = with_formats(report_formats(), {results_option(),
                                                      {"--svg", "DIR", "Write one chart for each test and measurement"},
-                                                     strict_verdict_option()}),
+                                                     strict_verdict_option(),
+                                                     known_failures_option(),
+                                                     fail_on_skip_option()}),
           .examples = {"dogcat report results.json --html report.html",
                        "dogcat report h100.json a100.json --html side-by-side.html",
                        "dogcat report results.json --markdown - >> \"$GITHUB_STEP_SUMMARY\""},

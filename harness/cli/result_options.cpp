@@ -1,5 +1,6 @@
 #include "harness/cli/result_options.hpp"
 
+#include "analysis/compare/merge.hpp"
 #include "analysis/report/escape.hpp"
 #include "analysis/report/wording.hpp"
 
@@ -14,6 +15,13 @@ Option results_option() {
 }
 
 Option strict_verdict_option() { return {.name = "--strict", .help = "Exit with status 4 if a test is inconclusive"}; }
+
+Results merged_results(const Arguments& arguments) {
+  const Expectations expectations = expectations_of(arguments);
+  Results results = merge_files(arguments.all("results"));
+  for (TestResult& test : results.tests) expectations.apply(test);
+  return results;
+}
 
 void print_verdict(std::ostream& stream, const Results& results) {
   constexpr std::size_t most_named = 20;

@@ -1,9 +1,13 @@
 // `dogcat run`: runs tests in worker processes, shows and saves what they counted, and gives the verdict.
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "analysis/grading/summary.hpp"
 #include "analysis/report/wording.hpp"
+#include "harness/campaign/budget.hpp"
 #include "harness/cli/common_options.hpp"
+#include "harness/cli/output_guard.hpp"
 #include "harness/cli/result_formats.hpp"
 #include "harness/cli/run/display.hpp"
 #include "harness/cli/run/outputs.hpp"
@@ -18,16 +22,7 @@ Command run_command();
 namespace {
 
 constexpr std::size_t most_tests_in_detail = 4;
-
-// What is left of a resumed run gets its share of the budget.
-Assignment assign(const RunPlan& plan, const ChosenDevice& device, std::vector<std::optional<TestResult>> known) {
-  Assignment assignment{device.make_backend, std::move(known), plan.options};
-  if (assignment.options.budget && !assignment.results.empty()) {
-    const auto left = std::count(assignment.results.begin(), assignment.results.end(), std::nullopt);
-    *assignment.options.budget *= static_cast<double>(left) / static_cast<double>(plan.jobs.size());
-  }
-  return assignment;
-}
+constexpr Seconds least_budget{0.001};
 
 class Run {
  public:
@@ -36,7 +31,10 @@ class Run {
     if (earlier_) {
       require_same_run(*earlier_, plan_.header, run_command(), arguments);
       plan_.header.runs = earlier_->runs;
+      spent_before_ = Seconds{earlier_->runs.front().seconds.value_or(0)};
+      if (auto& budget = plan_.options.budget) budget = std::max(*budget - spent_before_, least_budget);
     }
+    withdraw_earlier_outputs(arguments);
     devices_ = choose_devices(arguments, plan_.deadline);
   }
 
@@ -50,7 +48,7 @@ class Run {
     Display display{outputs_.uses_standard_output() ? stderr : stdout,
                     plan_.jobs,
                     devices_,
-                    plan_.options.budget,
+                    plan_.options,
                     plan_.jobs.size() <= most_tests_in_detail || arguments_.has("--verbose"),
                     began_};
     begin(supervisor, display);
@@ -64,16 +62,36 @@ class Run {
  private:
   [[nodiscard]] std::vector<Assignment> assignments() const {
     std::vector<Assignment> all;
+    all.reserve(devices_.size());
     for (const ChosenDevice& device : devices_) {
-      std::vector<std::optional<TestResult>> known;
-      if (earlier_) known = finished_results(*earlier_, static_cast<int>(all.size()), plan_.jobs);
-      all.push_back(assign(plan_, device, std::move(known)));
+      all.push_back({.make_backend = device.make_backend,
+                     .options = plan_.options,
+                     .annotate = [this](std::size_t job, TestResult& result) { plan_.annotate(job, result); }});
+      if (earlier_) take_over(static_cast<int>(all.size()) - 1, all.back());
     }
     return all;
   }
 
+  // A test that was stopped midway starts again. But where only the budget ends a test, every sound one goes on.
+  void take_over(int device, Assignment& assignment) const {
+    const bool goes_on = is_open_ended(plan_.options) && !earlier_->complete && *plan_.options.budget > least_budget;
+    assignment.results = earlier_results(*earlier_, device, plan_.jobs);
+    for (std::size_t job = 0; job < plan_.jobs.size(); ++job) {
+      std::optional<TestResult>& result = assignment.results[job];
+      if (!result) continue;
+      plan_.annotate(job, *result);
+      const bool sound = result->status == Status::pass || result->status == Status::inconclusive;
+      if (sound && (goes_on || (is_open_ended(plan_.options) && is_unfinished(*result)))) {
+        assignment.continued.insert(job);
+      } else if (is_unfinished(*result)) {
+        result.reset();
+      }
+    }
+  }
+
   [[nodiscard]] Results collect(const Supervisor& supervisor) const {
     Results results = plan_.header;
+    results.runs.front().seconds = (spent_before_ + (std::chrono::steady_clock::now() - began_)).count();
     for (const DeviceRun& device : supervisor.devices()) {
       for (const std::optional<TestResult>& result : device.results()) {
         if (result) results.tests.push_back(*result);
@@ -86,9 +104,11 @@ class Run {
     const Results so_far = collect(supervisor);
     outputs_.begin(so_far);
     if (arguments_.has("--resume")) {
-      display.note(earlier_
-                       ? "resuming; " + report::counted(so_far.tests.size(), "finished test") + " will not run again"
-                       : "there is no run to resume, so this one starts from its first test");
+      const std::string tests = report::counted(so_far.tests.size(), "finished test");
+      display.note(!earlier_ ? "there is no run to resume, so this one starts from its first test"
+                   : is_open_ended(plan_.options)
+                       ? fmt::format("resuming, with {} of the budget spent", duration_text(spent_before_.count()))
+                       : "resuming; " + tests + " will not run again");
     }
     display.open(so_far);
     for (const DeviceRun& device : supervisor.devices()) {
@@ -100,7 +120,7 @@ class Run {
 
   void show(std::size_t job, const TestResult& result, Supervisor& supervisor, Display& display) {
     display.result(job, result);
-    if (result.status == Status::fail && arguments_.has("--fail-fast")) supervisor.stop();
+    if (result.status == Status::fail && !result.known_failure && arguments_.has("--fail-fast")) supervisor.stop();
   }
 
   void watch(Supervisor& supervisor, Display& display) {
@@ -144,6 +164,7 @@ class Run {
   RunPlan plan_;
   Outputs outputs_;
   std::optional<Results> earlier_;
+  Seconds spent_before_{0};
   std::vector<ChosenDevice> devices_;
   bool cut_short_ = false;
 };
@@ -167,6 +188,8 @@ Command run_command() {
                {"--verbose", "", "Print every histogram, and not only those of failures or of a few tests"},
                {"--strict", "", "Exit with status 4 if a test is inconclusive"},
                {"--fail-fast", "", "Stop at the first test that fails"},
+               known_failures_option(),
+               fail_on_skip_option(),
                {"--shard", "I/N", "Run the I-th of N equal parts of the tests, counted from 1"},
                {"--resume", "", "Go on with the unfinished run in the --json file"},
                {"--deadline", "DURATION", "Give up on a test that shows no sign of life for this long (default 60s)"},
@@ -177,7 +200,8 @@ Command run_command() {
           .examples = {"dogcat run", "dogcat run tearing --set width=64,128 --html tearing.html",
                        "dogcat run my.litmus --time 3s", "dogcat run --device all --strict --junit results.xml",
                        "dogcat run tests/ --budget 5m --shard 2/8 --json shard2.json --resume"},
-          .run = [](const Arguments& arguments) { return Run{arguments}.execute(); }};
+          .run = [](const Arguments& arguments) { return Run{arguments}.execute(); },
+          .writes_results = true};
 }
 
 }  // namespace dogcat

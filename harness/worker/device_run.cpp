@@ -4,6 +4,7 @@
 
 #include <utility>
 
+#include "analysis/compare/merge.hpp"
 #include "harness/campaign/test_run.hpp"
 #include "results/json.hpp"
 
@@ -29,6 +30,10 @@ DeviceRun::DeviceRun(int device, Assignment assignment, std::span<const Job> job
   assignment_.results.resize(jobs.size());
   for (std::size_t job = 0; job < jobs.size(); ++job) {
     if (!assignment_.results[job]) pending_.insert(pending_.end(), job);
+  }
+  for (const std::size_t job : assignment_.continued) {
+    pending_.insert(job);
+    counted_before_.emplace(job, assignment_.results.at(job).value()).first->second.complete = true;
   }
   start_worker();
 }
@@ -117,7 +122,10 @@ void DeviceRun::receive_result(std::size_t job, const std::string& line, const O
   } catch (const InputError& error) {
     record_error(job, std::string{"its result could not be read: "} + error.what(), on_result);
   }
-  if (result) record(job, std::move(*result), on_result);
+  if (!result) return;
+  if (const auto before = counted_before_.find(job); before != counted_before_.end())
+    add_result(*result, before->second);
+  record(job, std::move(*result), on_result);
 }
 
 void DeviceRun::lose_worker(const RunError& cause, const OnResult& on_result) {
@@ -135,6 +143,7 @@ void DeviceRun::lose_worker(const RunError& cause, const OnResult& on_result) {
 
 void DeviceRun::record(std::size_t job, TestResult result, const OnResult& on_result) {
   result.device = device_;
+  if (assignment_.annotate) assignment_.annotate(job, result);
   pending_.erase(job);
   on_result(job, assignment_.results.at(job).emplace(std::move(result)));
 }

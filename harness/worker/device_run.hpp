@@ -18,6 +18,8 @@ struct Assignment {
   MakeBackend make_backend;
   std::vector<std::optional<TestResult>> results;  // by job; those already known are not run again
   CampaignOptions options;
+  std::set<std::size_t> continued;  // jobs that run although they have a result, to whose counts they add
+  std::function<void(std::size_t job, TestResult&)> annotate;  // if set, completes each new result
 };
 
 // How long a worker may show no sign of life before it is killed.
@@ -66,6 +68,7 @@ class DeviceRun {
   Seconds deadline_;
   std::chrono::steady_clock::time_point budget_start_;
   std::set<std::size_t> pending_;
+  std::map<std::size_t, TestResult> counted_before_;  // of the continued jobs
   std::optional<DeviceInfo> info_;
   std::optional<RunError> open_error_;
   std::optional<Seconds> stopping_for_;

@@ -3,7 +3,7 @@
 
 namespace dogcat {
 
-// From now on SIGINT and SIGTERM are only noted, and a closed pipe or a file size limit is a write that fails.
+// From now on SIGINT and SIGTERM are only noted, and a closed pipe is a write that fails.
 void catch_stop_signals();
 
 // The first of SIGINT and SIGTERM that arrived, or 0.

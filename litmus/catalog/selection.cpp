@@ -24,15 +24,29 @@ namespace fs = std::filesystem;
 
 bool is_litmus_file(const fs::path& path) { return lower_case(path.extension().string()) == ".litmus"; }
 
-// Hidden entries are skipped: editors and macOS leave locks and metadata under names like a test's.
+bool holds(const fs::path& folder, const fs::path& other) {
+  return std::mismatch(folder.begin(), folder.end(), other.begin(), other.end()).first == folder.end();
+}
+
+// Hidden entries are skipped: editors and macOS leave locks and metadata under names like a test's. Links to folders
+// are followed last, so that a file goes by its own path, and never upwards, which would be a cycle.
 std::vector<std::string> files_under(const std::string& folder) {
   std::vector<std::string> files;
   try {
-    for (fs::recursive_directory_iterator entry{folder}, end; entry != end; ++entry) {
-      if (entry->path().filename().string().starts_with('.')) {
-        entry.disable_recursion_pending();
-      } else if (is_litmus_file(entry->path()) && (entry->is_regular_file() || !entry->exists())) {
-        files.push_back(entry->path().string());
+    const fs::path root = fs::canonical(folder);
+    std::set<fs::path> visited;
+    for (std::set<std::pair<bool, fs::path>> waiting{{false, folder}}; !waiting.empty();) {
+      const auto [linked, next] = waiting.extract(waiting.begin()).value();
+      const fs::path real = fs::canonical(next);
+      if (!visited.insert(real).second) continue;
+      for (const fs::directory_entry& entry : fs::directory_iterator{next}) {
+        if (entry.path().filename().string().starts_with('.')) continue;
+        if (std::error_code dangling; entry.is_directory(dangling)) {
+          const fs::path target = fs::canonical(entry);
+          if (!holds(target, root) && !holds(target, real)) waiting.emplace(linked || entry.is_symlink(), entry.path());
+        } else if (is_litmus_file(entry.path()) && (dangling || entry.is_regular_file() || !entry.exists())) {
+          files.push_back(entry.path().string());
+        }
       }
     }
   } catch (const fs::filesystem_error& error) {
@@ -72,7 +86,7 @@ std::string nearest_file(const fs::path& path) {
 
 class Selection {
  public:
-  explicit Selection(const Settings& settings) : settings_{settings} {}
+  Selection(const Settings& settings, const FilePredicate& skips) : settings_{settings}, skips_{skips} {}
 
   void add(const std::string& target) {
     keep_error([&] {
@@ -139,6 +153,7 @@ class Selection {
   }
 
   void add_file(const std::string& path) {
+    if (skips_ && skips_(path)) return;
     std::error_code error;
     const fs::path identity = fs::canonical(path, error);
     if (!files_.emplace(error ? path : identity.native()).second) return;
@@ -234,6 +249,7 @@ class Selection {
   }
 
   const Settings& settings_;
+  const FilePredicate& skips_;
   std::vector<Test> tests_;
   std::vector<InputError> errors_;
   std::vector<std::string> emptied_;  // targets of which `--set` left nothing
@@ -248,9 +264,10 @@ class Selection {
 
 }  // namespace
 
-std::vector<Test> select_tests(std::span<const std::string> targets, const Settings& settings) {
+std::vector<Test> select_tests(std::span<const std::string> targets, const Settings& settings,
+                               const FilePredicate& skips) {
   static_cast<void>(spellings_in(settings));  // reports an unknown spelling once, and not for each file
-  Selection selection{settings};
+  Selection selection{settings, skips};
   for (const std::string& target : targets) selection.add(target);
   return selection.finish();
 }

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "analysis/report/wording.hpp"
+#include "harness/campaign/budget.hpp"
 
 namespace dogcat {
 namespace {
@@ -15,10 +16,11 @@ constexpr std::size_t widest_name = 64;
 }  // namespace
 
 Display::Display(std::FILE* stream, std::span<const Job> jobs, const std::vector<ChosenDevice>& devices,
-                 std::optional<Seconds> budget, bool detailed, std::chrono::steady_clock::time_point began)
+                 const CampaignOptions& options, bool detailed, std::chrono::steady_clock::time_point began)
     : terminal_{stream},
       jobs_{jobs},
-      budget_{budget},
+      budget_{options.budget},
+      retries_{!sets_limits(options)},
       layout_{.detailed = detailed},
       began_{began},
       printed_(devices.size(), std::vector<bool>(jobs.size())) {
@@ -47,7 +49,8 @@ void Display::print(std::size_t job, const TestResult& result) {
 
 void Display::result(std::size_t job, const TestResult& result) {
   const bool urgent = result.status == Status::fail || result.status == Status::error;
-  if (!printed_[result.device][job] && (!budget_ || urgent)) print(job, result);
+  const bool may_change = budget_ || (retries_ && result.status == Status::inconclusive);
+  if (!printed_[result.device][job] && (!may_change || urgent)) print(job, result);
 }
 
 void Display::progress(const Supervisor& supervisor) {

@@ -15,9 +15,9 @@ namespace dogcat {
 
 class Display {
  public:
-  // Under a budget a test may be taken up again, so its line waits for the end unless it has failed.
+  // The line of a test that may be taken up again waits for the end, unless it has failed.
   Display(std::FILE* stream, std::span<const Job> jobs, const std::vector<ChosenDevice>& devices,
-          std::optional<Seconds> budget, bool detailed, std::chrono::steady_clock::time_point began);
+          const CampaignOptions& options, bool detailed, std::chrono::steady_clock::time_point began);
 
   [[nodiscard]] bool broken() const { return terminal_.broken(); }
 
@@ -36,6 +36,7 @@ class Display {
   std::span<const Job> jobs_;
   std::vector<std::string> labels_;
   std::optional<Seconds> budget_;
+  bool retries_;
   ResultLayout layout_;
   std::chrono::steady_clock::time_point began_;
   std::vector<std::vector<bool>> printed_;  // by device and job

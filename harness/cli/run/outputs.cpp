@@ -1,12 +1,9 @@
 #include "harness/cli/run/outputs.hpp"
 
-#include <sys/stat.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <filesystem>
 
-#include "harness/cli/result_formats.hpp"
+#include "harness/cli/output_guard.hpp"
 #include "litmus/support/error.hpp"
 #include "results/json.hpp"
 #include "results/output_file.hpp"
@@ -21,33 +18,11 @@ constexpr std::chrono::seconds least_checkpoint_interval{2};
 // Checkpoints take at most one part in this many of a run, however large its results grow.
 constexpr int run_time_per_checkpoint_time = 50;
 
-bool is_standard_output(const std::string& path) {
-  if (path == "-") return true;
-  struct stat named{};
-  struct stat standard{};
-  return path != "/dev/null" && is_stream(path) && ::stat(path.c_str(), &named) == 0 &&
-         ::fstat(STDOUT_FILENO, &standard) == 0 && named.st_dev == standard.st_dev && named.st_ino == standard.st_ino;
-}
-
-bool same_destination(const std::string& left, const std::string& right) {
-  if (is_stream(left) || is_stream(right)) return is_standard_output(left) && is_standard_output(right);
-  return fs::weakly_canonical(fs::absolute(left)) == fs::weakly_canonical(fs::absolute(right));
-}
-
 }  // namespace
 
-Outputs::Outputs(const Arguments& arguments) {
+Outputs::Outputs(const Arguments& arguments) : strict_{arguments.has("--strict")} {
   for (const ResultFormat& format : result_formats()) {
-    const std::string option = format.option;
-    const std::optional<std::string> path = arguments.one(option);
-    if (!path) continue;
-    // `run --json MP.litmus` is a forgotten file name, and would destroy the test.
-    if (path->ends_with(".litmus")) throw InputError{option + " would overwrite the test '" + *path + "'"};
-    require_writable(*path);
-    for (const File& other : files_) {
-      if (same_destination(*path, other.path)) throw InputError{other.option + " and " + option + " name one file"};
-    }
-    files_.push_back({option, *path, std::bind(format.render, std::placeholders::_1, arguments.has("--strict"))});
+    if (const auto path = arguments.one(format.option)) files_.push_back({&format, *path});
   }
   result_file_ = arguments.one("--json").value_or("-");
   if (!is_stream(result_file_)) journal_.emplace(result_file_);
@@ -59,9 +34,21 @@ bool Outputs::uses_standard_output() const {
 
 std::optional<Results> Outputs::recover() {
   if (!journal_) throw InputError{"--resume needs --json FILE", "name the result file of the run to go on with"};
-  if (std::optional<Results> journaled = journal_->recover()) return journaled;
-  if (!fs::exists(result_file_)) return std::nullopt;
-  return load_results(result_file_);
+  std::optional<Results> journaled = journal_->recover();
+  if (!fs::exists(result_file_)) return journaled;
+  if (!journaled) {
+    Results saved = load_results(result_file_);
+    const bool never_began = !saved.complete && saved.devices.empty();
+    return never_began ? std::nullopt : std::optional{std::move(saved)};
+  }
+  try {
+    // Only checkpoints tell how long the run has taken.
+    const std::vector<RunInfo> runs = load_results(result_file_).runs;
+    if (runs.size() == 1 && journaled->runs.size() == 1 && runs[0].id == journaled->runs[0].id) journaled->runs = runs;
+  } catch (const InputError&) {
+    return journaled;  // the file is not this run's
+  }
+  return journaled;
 }
 
 void Outputs::begin(const Results& so_far) {
@@ -100,8 +87,8 @@ void Outputs::save(const Results& results) {
   std::string failures;
   for (const File& file : files_) {
     try {
-      write_file_atomically(file.path, file.render(results));
-      if (journal_ && file.option == "--json") journal_->discard();
+      write_file_atomically(file.path, file.format->render(results, strict_));
+      if (journal_ && file.path == result_file_) journal_->discard();
     } catch (const RunError& error) {
       failures.append(failures.empty() ? "" : "; ").append(error.what());
     }

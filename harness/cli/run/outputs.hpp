@@ -1,4 +1,4 @@
-// outputs.hpp: the files that a run writes, from the check before it starts to the last save.
+// outputs.hpp: the files that a run writes, from its journal to the last save.
 #pragma once
 
 #include <chrono>
@@ -7,14 +7,14 @@
 #include <string>
 #include <vector>
 
-#include "harness/cli/command.hpp"
+#include "harness/cli/result_formats.hpp"
 #include "harness/cli/run/journal.hpp"
 
 namespace dogcat {
 
 class Outputs {
  public:
-  // Reads --json, --junit and --html. Throws InputError if one cannot be written.
+  // Throws InputError if another run is writing the same result file.
   explicit Outputs(const Arguments& arguments);
 
   [[nodiscard]] bool empty() const { return files_.empty(); }
@@ -36,12 +36,12 @@ class Outputs {
 
  private:
   struct File {
-    std::string option;
+    const ResultFormat* format;
     std::string path;
-    std::function<std::string(const Results&)> render;
   };
   [[nodiscard]] std::optional<std::string> unless_disk_failed(const std::function<void()>& write);
 
+  bool strict_;
   std::vector<File> files_;
   std::string result_file_;
   std::optional<Journal> journal_;

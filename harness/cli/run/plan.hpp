@@ -3,16 +3,22 @@
 
 #include <vector>
 
+#include "analysis/grading/expectations.hpp"
 #include "harness/campaign/campaign.hpp"
 #include "harness/cli/command.hpp"
 
 namespace dogcat {
 
 struct RunPlan {
-  std::vector<Job> jobs;  // of this shard
+  std::vector<Job> jobs;                  // of this shard
+  std::vector<std::string> build_hashes;  // by job
   CampaignOptions options;
+  Expectations expectations;
   Seconds deadline{0};
   Results header;  // with no devices or tests yet
+
+  // Adds what a worker does not know.
+  void annotate(std::size_t job, TestResult& result) const;
 };
 
 // Throws InputError.

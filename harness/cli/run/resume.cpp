@@ -4,7 +4,6 @@
 
 #include <map>
 
-#include "analysis/grading/summary.hpp"
 #include "harness/cli/parser.hpp"
 #include "litmus/support/error.hpp"
 
@@ -17,7 +16,8 @@ namespace {
 }
 
 std::string spelt(const Arguments& arguments, const std::string& option) {
-  return arguments.has(option) ? fmt::format("{} {}", option, fmt::join(arguments.all(option), " ")) : "no " + option;
+  if (!arguments.has(option)) return "no " + option;
+  return option == "--fail-on-skip" ? option : fmt::format("{} {}", option, fmt::join(arguments.all(option), " "));
 }
 
 }  // namespace
@@ -29,13 +29,15 @@ void require_same_run(const Results& earlier, const Results& now, const Command&
   if (earlier.tool != now.tool) {
     refuse(fmt::format("it was made by dogcat {} {}", earlier.tool.version, earlier.tool.revision));
   }
-  if (earlier.runs.front().selection != now.runs.front().selection) refuse("it has other tests, or they were edited");
   const Arguments before = parse_arguments(command, earlier.command);
-  for (const char* option :
-       {"--iterations", "--time", "--budget", "--seed", "--shard", "--profile", "--replay", "-I", "-D"}) {
+  for (const char* option : {"--iterations", "--time", "--budget", "--seed", "--shard", "--profile", "--replay",
+                             "--fail-on-skip", "-I", "-D"}) {
     if (before.all(option) != arguments.all(option)) {
       refuse(fmt::format("it had {}, and this one has {}", spelt(before, option), spelt(arguments, option)));
     }
+  }
+  if (earlier.runs.front().selection != now.runs.front().selection) {
+    refuse("it has other tests, or they or their headers were edited");
   }
 }
 
@@ -52,10 +54,10 @@ void require_same_devices(const Results& earlier, const std::vector<DeviceInfo>&
   }
 }
 
-std::vector<std::optional<TestResult>> finished_results(const Results& earlier, int device, std::span<const Job> jobs) {
+std::vector<std::optional<TestResult>> earlier_results(const Results& earlier, int device, std::span<const Job> jobs) {
   std::map<std::string, const TestResult*> latest;
   for (const TestResult& test : earlier.tests) {
-    if (test.device == device && !is_unfinished(test)) latest[test.name] = &test;
+    if (test.device == device) latest[test.name] = &test;
   }
   std::vector<std::optional<TestResult>> results(jobs.size());
   for (std::size_t job = 0; job < jobs.size(); ++job) {

@@ -17,8 +17,8 @@ void require_same_run(const Results& earlier, const Results& now, const Command&
 // Throws InputError unless each device that has results in `earlier` is the one now in its place.
 void require_same_devices(const Results& earlier, const std::vector<DeviceInfo>& now);
 
-// By job. A test that was stopped midway is left out, and so runs again, unless it had already failed.
-[[nodiscard]] std::vector<std::optional<TestResult>> finished_results(const Results& earlier, int device,
-                                                                      std::span<const Job> jobs);
+// The latest of each job.
+[[nodiscard]] std::vector<std::optional<TestResult>> earlier_results(const Results& earlier, int device,
+                                                                     std::span<const Job> jobs);
 
 }  // namespace dogcat

@@ -75,7 +75,8 @@ std::string badge(const TestResult& result, const Terminal& terminal) {
   if (is_unfinished(result)) return terminal.paint(Ink::yellow, "stop ");
   switch (result.status) {
     case Status::pass: return terminal.paint(Ink::green, "pass ");
-    case Status::fail: return terminal.paint(Ink::red, "FAIL ");
+    case Status::fail:
+      return result.known_failure ? terminal.paint(Ink::yellow, "known") : terminal.paint(Ink::red, "FAIL ");
     case Status::inconclusive: return terminal.paint(Ink::yellow, "inc. ");
     case Status::skipped: return terminal.paint(Ink::faint, "skip ");
     case Status::error: break;
@@ -90,6 +91,7 @@ std::string notes(const TestResult& result, bool detailed) {
   } else if (const std::size_t line_end = result.reason.find('\n'); line_end != std::string::npos) {
     text += result.reason.substr(line_end + 1) + '\n';
   }
+  if (const std::string known = report::known_failure_text(result); !known.empty()) text += known + '\n';
   if (result.audit && (detailed || result.audit->state == Audit::State::changed)) {
     for (const std::string& finding : result.audit->findings) {
       if (result.reason.find(finding) == std::string::npos) text += "audit: " + finding + '\n';
@@ -118,11 +120,11 @@ std::string attention_list(const Results& results) {
   constexpr std::size_t most_listed = 20;
   const std::vector<std::string> labels = report::device_labels(results.devices);
   std::vector<const TestResult*> tests = report::tests_needing_attention(results);
-  std::erase_if(tests, [](auto* test) { return test->status != Status::fail && test->status != Status::error; });
+  std::erase_if(tests, [](auto* test) { return !is_problem(*test) && !is_unexpected_pass(*test); });
   std::string text;
   for (std::size_t i = 0; i < std::min(tests.size(), most_listed); ++i) {
     const auto device = static_cast<std::size_t>(tests[i]->device);
-    text += fmt::format("{}: {}", to_string(tests[i]->status), single_line(tests[i]->name));
+    text += fmt::format("{}: {}", report::status_word(*tests[i]), single_line(tests[i]->name));
     if (labels.size() > 1) text += " on " + report::device_address(labels[device], results.devices[device]);
     text += '\n';
   }
@@ -149,7 +151,8 @@ std::string finding_text(const Test& test, const TestResult& result) {
 
 std::string result_text(const Test& test, const TestResult& result, const ResultLayout& layout,
                         const Terminal& terminal) {
-  const bool detailed = (layout.detailed || result.status == Status::fail) && result.iterations > 0;
+  const bool detailed =
+      (layout.detailed || (result.status == Status::fail && !result.known_failure)) && result.iterations > 0;
   const bool skipped = result.status == Status::skipped;
   const std::string name = fmt::format("{:{}}", single_line(result.name), layout.name_width);
   const std::string line = fmt::format("{} {}{}  {}\n", badge(result, terminal),

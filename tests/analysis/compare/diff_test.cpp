@@ -24,7 +24,7 @@ std::vector<ChangeKind> kinds_of(const Diff& diff) {
 
 Results replay_of(const TestResult& test) {
   Results results = sample::results({test});
-  results.command = {"dogcat", "run", "--replay", "before.json"};
+  results.tests.front().replayed = true;
   return results;
 }
 
@@ -94,14 +94,12 @@ TEST(Diff, EqualSettingsSharpenItOnlyBetweenTwoReplays) {
     std::string_view why;
   };
   const TestResult common = passing("MP", 50'000'000);
-  Results joined = replay_of(common);
-  joined.command = {"dogcat", "run", "--replay=before.json"};
-  Results merged = replay_of(common);
-  merged.runs.push_back({.id = "other", .command = {"dogcat", "run"}});
-  for (const Row& row : {Row{replay_of(passing()), joined, 1, "both kept to their settings"},
+  Results named = sample::results({common});
+  named.command = {"dogcat", "run", "--replay", "other-tests.json"};
+  for (const Row& row : {Row{replay_of(passing()), replay_of(common), 1, "both kept to their settings"},
                          Row{sample::results({passing()}), replay_of(common), 0, "OLD's counts include its search"},
                          Row{sample::results({passing()}), sample::results({common}), 0, "two searches ended alike"},
-                         Row{replay_of(passing()), merged, 0, "part of NEW was tuned"},
+                         Row{replay_of(passing()), named, 0, "the replayed file did not hold this test"},
                          Row{sample::results({common}), sample::results({passing("MP", 0)}), 1, "gone altogether"}}) {
     EXPECT_EQ(diff_results(row.before, row.after).differences(), row.differences) << row.why;
   }

@@ -48,11 +48,12 @@ struct Recorder final : CampaignObserver {
   TestResult last;
 };
 
-void run_ordered_test(const ScriptedBackend::Behaviour& behave, Recorder& recorder) {
+void run_ordered_test(const ScriptedBackend::Behaviour& behave, Recorder& recorder,
+                      const CampaignOptions& options = {.iterations = 12'345}) {
   const std::vector<Job> jobs{
       {select_tests(std::vector<std::string>{"classic/MP-acquire_release-gpu-two_blocks"}).at(0)}};
   ScriptedBackend backend{behave};
-  run_campaign(jobs, backend, {.iterations = 12'345}, recorder);
+  run_campaign(jobs, backend, options, recorder);
 }
 
 TEST(Campaign, TheTestRunsUnderTheStressThatFiredItsControlAndKeepsItsCountsApart) {
@@ -72,6 +73,18 @@ TEST(Campaign, ASilentControlIsInconclusive) {
   Recorder recorder;
   run_ordered_test([](bool, const Launch&) { return 0; }, recorder);
   EXPECT_EQ(recorder.last.status, Status::inconclusive);
+}
+
+TEST(Campaign, AnInconclusiveTestGetsMoreTimeUnlessTheUserSetIt) {
+  for (const auto& [options, status] :
+       {std::pair{CampaignOptions{}, Status::pass}, {CampaignOptions{.iterations = 12'345}, Status::inconclusive}}) {
+    Recorder recorder;
+    const auto fires_late = [&](bool ordered, const Launch&) {
+      return !ordered && !recorder.last.name.empty() ? 200 : 0;
+    };
+    run_ordered_test(fires_late, recorder, options);
+    EXPECT_EQ(recorder.last.status, status);
+  }
 }
 
 TEST(Campaign, AFaultKeepsTheFailureThatCameBeforeIt) {

@@ -116,6 +116,22 @@ TEST_F(Files, AFolderGivesItsTestsInOrderAndEachOnce) {
   EXPECT_EQ(select_tests(Words{"./my tésts/b.litmus"}).at(0).file, "./my tésts/b.litmus");
 }
 
+TEST_F(Files, ALinkToAFolderIsFollowedOnceAndNeverUpwards) {
+  write("d/own/a.litmus", named("a"));
+  write("elsewhere/b.litmus", named("b"));
+  write("unrelated/c.litmus", named("c"));
+  for (const auto& [link, target] : {std::pair{"d/linked", "../elsewhere"},
+                                     {"d/alias", "own"},
+                                     {"d/self", "."},
+                                     {"d/up", ".."},
+                                     {"elsewhere/back", "../d"},
+                                     {"d/loop", "loop"}}) {
+    fs::create_directory_symlink(target, link);
+  }
+  EXPECT_THAT(names({"d"}), ElementsAre("b", "a"));
+  EXPECT_EQ(select_tests(Words{"d"}).at(1).file, "d/own/a.litmus");
+}
+
 TEST_F(Files, OneBadFileHidesNoOther) {
   write("d/1.litmus", "X86 SB");
   write("d/2.litmus", named("fine"));
