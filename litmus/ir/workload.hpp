@@ -23,6 +23,7 @@ struct Grid {
   int dynamic_shared_bytes = 0;
   std::vector<std::uint8_t> arguments;  // the kernel's parameter space
   int stage = 0;                        // it starts when every grid of a lower stage has ended
+  bool cooperative = false;             // if not, %envreg1 and %envreg2 are zero
 };
 
 struct Lane {
