@@ -21,6 +21,9 @@ Results every_field() {
   test.params = {{"width", "64"}};
   test.explanation = "causality";
   test.complete = false;
+  test.build_hash = "none";
+  test.known_failure = "ticket 7";
+  test.replayed = true;
   test.stress["offset"] = -3;
   test.target = {.count = 7, .warps = 2, .rate_upper_bound = 1.25e-9};
   test.control = {ControlKind::split, "in halves", "PTX twin", 100, 9, 0.5, {{"delay", 1}}};
@@ -32,7 +35,7 @@ Results every_field() {
   test.unseen = {sample::outcome("0", "0", 0)};
   Results results = sample::results({test});
   results.seed = ~std::uint64_t{0};
-  results.runs.push_back({"second", "then", "2/8", "core", {"dogcat"}, 5, false});
+  results.runs.push_back({"second", "then", 1.5, "2/8", "core", {"dogcat"}, 5, false});
   results.measurements = {{"banks", 0, {{"strides", "2", {{"width", "32"}}, "cycles", 2, 2.01, 1.9, 2.1, 9}}},
                           {"banks", std::nullopt, {{.label = "prediction alone", .predicted = 1}}}};
   return results;
