@@ -53,6 +53,9 @@ class Executable {
   [[nodiscard]] virtual Seconds trial_time() const { return Seconds{0.003}; }
   // Only on the thread that made the back end. Throws Unsupported, DeviceFault or RunError.
   [[nodiscard]] virtual Sample run(const Launch& launch) = 0;
+  // Runs like `launch`, in which a spin ran out, but waits far longer. Empty unless some instance then stood still,
+  // with every thread finished or waiting. Its iterations are in no histogram. Throws as run() does.
+  [[nodiscard]] virtual std::optional<HangResult> confirm_hang(const Launch& /*launch*/) { return std::nullopt; }
 };
 
 class Backend {

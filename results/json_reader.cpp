@@ -59,6 +59,7 @@ void decode(const Node& node, Audit::State& state) {
 void decode(const Node& node, HybridValue& hybrid);
 void decode(const Node& node, OutcomeResult& outcome);
 void decode(const Node& node, ControlResult& control);
+void decode(const Node& node, HangResult& hang);
 void decode(const Node& node, Audit& audit);
 void decode(const Node& node, TargetResult& target);
 void decode(const Node& node, DeviceInfo& device);
@@ -119,6 +120,12 @@ void decode(const Node& node, ControlResult& control) {
   decode_if_present(node, "count", control.count);
   decode_if_present(node, "seconds", control.seconds);
   decode_if_present(node, "stress", control.stress);
+}
+
+void decode(const Node& node, HangResult& hang) {
+  decode(node["threads"], hang.threads);
+  decode(node["count"], hang.count);
+  decode(node["polls"], hang.polls);
 }
 
 void decode(const Node& node, Audit& audit) {
@@ -219,6 +226,7 @@ TestResult decode_test(const Node& node) {
   if (const auto known = node.find("known_failure")) decode_if_present(*known, "note", test.known_failure.emplace());
   decode_if_present(node, "target", test.target);
   decode_if_present(node, "control", test.control);
+  decode_if_present(node, "hang", test.hang);
   decode_if_present(node, "audit", test.audit);
   decode_if_present(node, "unseen", test.unseen);
   restore_state_order(node, test);

@@ -94,6 +94,8 @@ Json encode_test(const TestResult& test) {
   json["replayed"] = test.replayed;
   json["target"] = encode_target(test.target);
   json["control"] = test.control ? encode_control(*test.control) : Json{};
+  if (test.hang)
+    json["hang"] = {{"threads", test.hang->threads}, {"count", test.hang->count}, {"polls", test.hang->polls}};
   if (test.audit) json["audit"] = {{"state", to_string(test.audit->state)}, {"findings", test.audit->findings}};
   json["observed"] = encode_observed(test);
   json["outcomes"] = encode_all(test.outcomes, encode_outcome);

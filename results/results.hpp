@@ -16,12 +16,12 @@ namespace dogcat {
 
 enum class Verdict : std::uint8_t { sequential, weak, forbidden, unspecified };
 enum class Status : std::uint8_t { pass, fail, inconclusive, skipped, error };
-enum class FailureKind : std::uint8_t { skipped, forbidden, claim };
+enum class FailureKind : std::uint8_t { skipped, forbidden, claim, hang };
 
 // As files spell them, in the order of the enumerators.
 inline constexpr std::array verdict_names{"sequential", "weak", "forbidden", "unspecified"};
 inline constexpr std::array status_names{"pass", "fail", "inconclusive", "skipped", "error"};
-inline constexpr std::array failure_kind_names{"skipped", "forbidden", "claim"};
+inline constexpr std::array failure_kind_names{"skipped", "forbidden", "claim", "hang"};
 
 [[nodiscard]] std::string to_string(Verdict verdict);
 [[nodiscard]] std::string to_string(Status status);
@@ -75,6 +75,14 @@ struct TargetResult {
   bool operator==(const TargetResult&) const = default;
 };
 
+// Spins that ran out again when they were given far longer, with every other thread finished or waiting too.
+struct HangResult {
+  std::vector<std::string> threads;  // "P1"
+  std::uint64_t count = 0;           // of such instances, which are not among the test's iterations
+  std::uint64_t polls = 0;           // that each spin was given
+  bool operator==(const HangResult&) const = default;
+};
+
 struct TestResult {
   std::string name;
   std::string description;
@@ -99,6 +107,7 @@ struct TestResult {
   bool replayed = false;  // it kept to `stress`. The counts of a tuned test include all that the tuner tried
   TargetResult target;
   std::optional<ControlResult> control;
+  std::optional<HangResult> hang;
   std::optional<Audit> audit;
   std::vector<OutcomeResult> outcomes;  // seen; the counts sum to `iterations`
   std::vector<OutcomeResult> unseen;    // allowed by the model, and not seen

@@ -90,6 +90,7 @@ void add_result(TestResult& sum, TestResult test) {
   if (sum.target.count == 0 && sum.rounds > 0) sum.target.rate_upper_bound = unseen_rate_upper_bound(sum.rounds);
   add_outcomes(sum, std::move(test.outcomes));
   add_control(sum.control, std::move(test.control));
+  if (!sum.hang) sum.hang = std::move(test.hang);
 }
 
 void Merger::add_runs(Results& results, const std::string& file) {

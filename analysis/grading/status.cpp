@@ -45,6 +45,10 @@ OutcomeCounts grade_outcomes(const Judge& judge, const Histogram& histogram, Tes
   return counts;
 }
 
+bool must_end(const Test& test, const Judge& judge) {
+  return !test.about_hangs && (test.quantifier != Quantifier::exists || judge.promises_termination());
+}
+
 std::string why_inconclusive(const Test& test, const Judge& judge, const OutcomeCounts& counts,
                              double expected_sightings, const TestResult& result) {
   if (result.iterations == 0) return "it was stopped before its first iteration";
@@ -53,7 +57,8 @@ std::string why_inconclusive(const Test& test, const Judge& judge, const Outcome
   if (changed)
     return "the compiler changed its accesses" +
            (result.audit->findings.empty() ? "" : ": " + result.audit->findings.front());
-  if (counts.finished == 0 && !test.about_compiler) return "a spin ran out in every iteration";
+  if (counts.finished == 0 && !test.about_compiler && !(test.about_hangs && result.hang))
+    return "a spin ran out in every iteration";
   if (counts.finished > 0 && counts.inside_filter == 0 && needs_control(test, judge))
     return "its filter left out every iteration";
   if (counts.untraceable > 0 && counts.target == nullptr)
@@ -88,6 +93,15 @@ void grade_result(const Test& test, const Judge& judge, const Histogram& histogr
     result.failure = FailureKind::claim;
     result.reason = fmt::format("its claim was broken in {} of {} iterations", result.target.count, result.iterations);
     result.explanation = judge.explain(*counts.target);
+  } else if (result.hang && must_end(test, judge)) {
+    result.status = Status::fail;
+    result.failure = FailureKind::hang;
+    result.reason = fmt::format("a thread hangs: a spin ran out in {} of {} iterations",
+                                result.iterations - counts.finished, result.iterations);
+    result.explanation = fmt::format(
+        "{} still waited after {} polls, long after every other thread had finished or begun to wait too.\n"
+        "`dogcat check` says whether the model allows that. If this test is meant to hang, give it `@about hangs;`.\n",
+        fmt::join(result.hang->threads, " and "), result.hang->polls);
   } else {
     result.reason = why_inconclusive(test, judge, counts, expected_sightings, result);
     result.status = result.reason.empty() ? Status::pass : Status::inconclusive;

@@ -172,7 +172,8 @@ std::string finding(const TestResult& test) {
     if (!outcome.words.empty()) timeout_words = outcome.words;
   }
   return target_finding(test) +
-         (timed_out == 0 ? "" : "; " + timeout_words + ": " + rate_text(timed_out, test.iterations));
+         (timed_out == 0 ? "" : "; " + timeout_words + ": " + rate_text(timed_out, test.iterations)) +
+         (test.hang ? ", a confirmed hang" : "");
 }
 
 std::string control_text(const ControlResult& control) {

@@ -85,7 +85,18 @@ Yield Sampler::launch(const StressSettings& stress, Seconds time, std::uint64_t 
   total_ += yield;
   rounds_ += sample.rounds;
   target_warps_ += sample.target_warps;
+  if (std::ranges::any_of(sample.histogram, [](const auto& row) { return row.first.timed_out != 0; }))
+    confirm_hang(stress, std::min(time, Seconds{yield.seconds}));
   return yield;
+}
+
+// Sound tests time out now and then too, so after the first few tries this takes only a share of the time.
+void Sampler::confirm_hang(const StressSettings& stress, Seconds time) {
+  constexpr Seconds first_tries{0.02};
+  if (!watches_for_hangs_ || hang_ || confirming_ > first_tries + Seconds{total_.seconds} / 8) return;
+  const auto start = std::chrono::steady_clock::now();
+  hang_ = executable_->confirm_hang({stress, random_(), std::max(2 * time, Seconds{0.002})});
+  confirming_ += std::chrono::steady_clock::now() - start;
 }
 
 }  // namespace dogcat

@@ -28,6 +28,8 @@ class Sampler {
           std::uint64_t seed);
 
   void suggest(const StressSettings& stress) { tuner_.suggest(stress); }
+  // From now on, a launch in which a spin runs out may be followed by one that tries to confirm a hang.
+  void watch_for_hangs() { watches_for_hangs_ = true; }
   // Searches for the best settings, and spends more and more of the time under them.
   void tune(const Effort& effort, const Interruption& interrupted);
   // Runs under `stress`. If `vary`, some launches stray from it, since a real bug may need other timing than a control.
@@ -39,6 +41,7 @@ class Sampler {
   [[nodiscard]] std::uint64_t rounds() const { return rounds_; }
   [[nodiscard]] std::uint64_t target_warps() const { return target_warps_; }
   [[nodiscard]] const Tuner& tuner() const { return tuner_; }
+  [[nodiscard]] const std::optional<HangResult>& hang() const { return hang_; }
   // The histogram has reached its size limit, and nothing more will run.
   [[nodiscard]] bool full() const;
 
@@ -46,6 +49,7 @@ class Sampler {
   // `step(progress, time_left)` makes a launch; progress goes from 0 to 1.
   void repeat(const Effort& effort, const Interruption& interrupted, const std::function<void(double, Seconds)>& step);
   Yield launch(const StressSettings& stress, Seconds time, std::uint64_t iteration_limit);
+  void confirm_hang(const StressSettings& stress, Seconds time);
 
   std::unique_ptr<Executable> executable_;
   Judge judge_;
@@ -57,6 +61,9 @@ class Sampler {
   std::uint64_t rounds_ = 0;
   std::uint64_t target_warps_ = 0;
   int voided_in_a_row_ = 0;
+  bool watches_for_hangs_ = false;
+  std::optional<HangResult> hang_;
+  Seconds confirming_{0};
 };
 
 }  // namespace dogcat

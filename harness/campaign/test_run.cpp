@@ -55,6 +55,7 @@ TestRun::TestRun(const Test& test, PreparedTest prepared, Profile& experience, s
       experience_{&experience},
       replay_{std::move(replay)},
       sampler_{std::move(prepared.executable), judge_, experience, shape_, seed} {
+  sampler_.watch_for_hangs();
   for (PreparedControl& control : prepared.controls) {
     const std::string shape = shape_of(control.twin.control.test);
     controls_.push_back({std::move(control.twin.control),
@@ -144,6 +145,7 @@ TestResult TestRun::result() const {
   result.seconds = sampler_.total().seconds;
   result.target.warps = sampler_.target_warps();
   result.audit = audit_;
+  result.hang = sampler_.hang();
   result.replayed = replay_.has_value();
   const Trial* best = sampler_.tuner().best();
   result.stress = sampler_.tuner().abridge(replay_           ? *replay_

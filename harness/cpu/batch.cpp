@@ -4,6 +4,7 @@
 #include <bit>
 #include <cstring>
 #include <random>
+#include <set>
 
 namespace dogcat::cpu {
 namespace {
@@ -22,6 +23,11 @@ std::vector<int> loaded_locations(const Thread& thread) {
 }
 
 }  // namespace
+
+bool Standstill::continues(const Standstill& earlier) const {
+  const bool all_wait = std::ranges::count(waits, std::optional<int>{}) == 0;
+  return threads == earlier.threads && ((all_wait && waits == earlier.waits) || state == earlier.state);
+}
 
 Batch::Batch(Test test, std::vector<Observable> observed) : test_{std::move(test)}, observed_{std::move(observed)} {
   for (std::size_t t = 0; t < test_.threads.size(); ++t) {
@@ -74,7 +80,6 @@ void Batch::reset(std::size_t instances, bool packed) {
 
 void Batch::run(int thread, const Timetable& timetable, std::uint32_t spin_limit) {
   Lane& lane = lanes_[thread];
-  const std::vector<Register>& declared = test_.threads[thread].registers;
   std::vector<std::byte*> locations(offsets_.size());
   std::mt19937_64 random{timetable.seed + static_cast<std::uint64_t>(thread)};
   std::uniform_int_distribution<std::int64_t> lateness{0, timetable.jitter.count()};
@@ -84,7 +89,7 @@ void Batch::run(int thread, const Timetable& timetable, std::uint32_t spin_limit
   for (std::uint32_t instance = 0; instance < instances_; ++instance, slot += timetable.period) {
     locate(instance, locations);
     const std::span<Value> registers = lane.registers_of(instance);
-    for (std::size_t i = 0; i < registers.size(); ++i) registers[i] = declared[i].initial;
+    lane.program.reset(registers);
     if (timetable.prefetch) {
       for (const int location : lane.loaded_locations) __builtin_prefetch(locations[location]);
     }
@@ -92,7 +97,7 @@ void Batch::run(int thread, const Timetable& timetable, std::uint32_t spin_limit
     const Clock::time_point due = slot + std::chrono::nanoseconds{lateness(random)};
     while (Clock::now() < due) {
     }
-    std::uint32_t position = 0;
+    int position = 0;
     if (!lane.program.resume(locations, registers, position, spin_limit, delay)) {
       lane.parked.push_back({instance, position});
     }
@@ -109,7 +114,7 @@ bool Batch::resume(int thread, std::uint32_t spin_limit) {
     locate(parked.instance, locations);
     const std::span<Value> registers = lane.registers_of(parked.instance);
     before.assign(registers.begin(), registers.end());
-    const std::uint32_t from = parked.position;
+    const int from = parked.position;
     const bool finished = lane.program.resume(locations, registers, parked.position, spin_limit);
     moved |= finished || parked.position != from || !std::equal(before.begin(), before.end(), registers.begin());
     if (!finished) lane.parked[still_parked++] = parked;
@@ -120,6 +125,38 @@ bool Batch::resume(int thread, std::uint32_t spin_limit) {
 
 bool Batch::has_parked() const {
   return std::any_of(lanes_.begin(), lanes_.end(), [](const Lane& lane) { return !lane.parked.empty(); });
+}
+
+void Batch::keep_parked(std::size_t instances) {
+  std::set<std::uint32_t> kept;
+  for (const Lane& lane : lanes_) {
+    for (const Parked& parked : lane.parked) kept.insert(parked.instance);
+  }
+  if (kept.size() <= instances) return;
+  const std::uint32_t end = *std::next(kept.begin(), static_cast<std::ptrdiff_t>(instances));
+  for (Lane& lane : lanes_) std::erase_if(lane.parked, [&](const Parked& parked) { return parked.instance >= end; });
+}
+
+std::map<std::uint32_t, Standstill> Batch::standstills() const {
+  std::map<std::uint32_t, Standstill> found;
+  for (std::size_t t = 0; t < lanes_.size(); ++t) {
+    const Lane& lane = lanes_[t];
+    for (const Parked& parked : lane.parked) {
+      Standstill& standstill = found[parked.instance];
+      standstill.threads |= 1U << t;
+      standstill.waits.push_back(lane.program.wait_around(parked.position));
+      standstill.state.push_back(parked.position);
+      const std::span registers =
+          std::span{lane.registers}.subspan(parked.instance * lane.register_count, lane.register_count);
+      standstill.state.insert(standstill.state.end(), registers.begin(), registers.end());
+    }
+  }
+  for (auto& [instance, standstill] : found) {
+    const std::size_t end = standstill.state.size();
+    standstill.state.resize(end + stride_ / sizeof(Value));
+    std::memcpy(&standstill.state[end], &memory_[instance * stride_ / line_bytes], stride_);
+  }
+  return found;
 }
 
 Value Batch::final_value(const Observable& observable, std::size_t instance) const {

@@ -4,6 +4,8 @@
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
+#include <map>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -23,6 +25,16 @@ struct Timetable {
   std::uint32_t delay = 0;  // in half of the instances, a thread idles for up to this many turns after each access
   bool prefetch = false;    // so that loads hit the cache while stores still wait for their line
   std::uint64_t seed = 1;
+};
+
+// Where the unfinished threads of an instance stand, to be compared with a later moment.
+struct Standstill {
+  std::uint32_t threads = 0;
+  std::vector<std::optional<int>> waits;  // HostThread::wait_around() of each
+  std::vector<Value> state;               // their positions and registers, and the instance's memory
+
+  // All are still in the same waits, or the instance has come round to the very same state.
+  [[nodiscard]] bool continues(const Standstill& earlier) const;
 };
 
 // Between reset() and tally(), thread t may call run() and then resume() for itself while the others do the same.
@@ -46,6 +58,10 @@ class Batch {
 
   [[nodiscard]] bool has_parked() const;
 
+  // Of the instances that have a parked thread, forgets all but the first few.
+  void keep_parked(std::size_t instances);
+  [[nodiscard]] std::map<std::uint32_t, Standstill> standstills() const;
+
   // Instances that are still parked count as timed out.
   void tally(Histogram& histogram) const;
 
@@ -56,7 +72,7 @@ class Batch {
   };
   struct Parked {
     std::uint32_t instance = 0;
-    std::uint32_t position = 0;
+    int position = 0;
   };
   struct alignas(line_bytes) Lane {
     HostThread program;

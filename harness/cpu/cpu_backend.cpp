@@ -4,8 +4,8 @@
 #include <fstream>
 
 #include "harness/backend.hpp"
-#include "harness/cpu/barriers.hpp"
 #include "harness/cpu/race.hpp"
+#include "kernels/emit/barriers.hpp"
 #include "litmus/support/error.hpp"
 
 namespace dogcat {
@@ -23,7 +23,7 @@ std::string processor_name() {
 
 class CpuExecutable final : public Executable {
  public:
-  explicit CpuExecutable(const Test& test) : batch_{cpu::lower_barriers(test), observables(test)} {}
+  explicit CpuExecutable(const Test& test) : batch_{with_barriers_as_flags(test), observables(test)} {}
 
   [[nodiscard]] std::vector<Knob> knobs() const override { return cpu::stress_knobs(); }
   [[nodiscard]] std::optional<Audit> audit() const override { return std::nullopt; }
@@ -31,6 +31,10 @@ class CpuExecutable final : public Executable {
     // A copy, so that the many tests that wait their turn under a budget hold no memory for instances.
     cpu::Batch batch = batch_;
     return cpu::race(batch, launch, batch_size_);
+  }
+  [[nodiscard]] std::optional<HangResult> confirm_hang(const Launch& launch) override {
+    cpu::Batch batch = batch_;
+    return cpu::find_hang(batch, launch, batch_size_);
   }
 
  private:

@@ -4,210 +4,182 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <atomic>
 
 #include "harness/cpu/machine_access.hpp"
+#include "kernels/emit/loops.hpp"
+#include "kernels/emit/runnable.hpp"
+#include "litmus/ir/evaluator.hpp"
 #include "litmus/support/error.hpp"
+#include "litmus/syntax/printer.hpp"
 
 namespace dogcat {
 namespace {
 
-// An instruction, with all that can be worked out before it runs.
-struct Step {
-  Instruction instruction;
+// An operation, with all that can be worked out before it runs.
+struct HostOperation : Operation {
   cpu::MachineAccess access;
-  int piece_bytes = 0;  // of one machine access
-  bool releases = false;
-  bool acquires = false;
-  bool flushes_subnormals = false;
-  std::uint32_t target = 0;  // of a jump or branch
+  bool in_shared_memory = false;
+  bool fence_before = false;
+  bool fence_after = false;
 };
 
-void plan_access(const Test& test, Step& step) {
-  const Instruction& instruction = step.instruction;
-  if (instruction.proxy == Proxy::non_coherent) throw Unsupported{"a CPU has no non-coherent load"};
-  if (instruction.proxy != Proxy::generic) throw Unsupported{"a CPU has no surface, texture or constant proxy"};
-  if (instruction.address.alias >= 0) throw Unsupported{"host threads cannot use a second address for a location"};
+struct Step {
+  std::vector<HostOperation> operations;
+  int target = -1;  // of a jump or branch
+};
 
-  // PTX makes a vector atomic one atomic for each element.
-  step.piece_bytes = instruction.split || instruction.updates() ? instruction.type.bytes : instruction.bytes();
-  step.access = cpu::machine_access(step.piece_bytes);
-  if (step.access.load == nullptr || instruction.bytes() > static_cast<int>(sizeof(Value))) {
-    throw Unsupported{fmt::format("this CPU has no indivisible {}-bit access", 8 * instruction.bytes())};
-  }
-  if (instruction.address.offset % step.piece_bytes != 0) {
+HostOperation plan_operation(const Test& test, const Operation& operation) {
+  if (operation.kind == OperationKind::proxy_fence) throw Unsupported{"a CPU has no proxy fences"};
+  if (operation.proxy == Proxy::non_coherent) throw Unsupported{"a CPU has no non-coherent load"};
+  if (operation.proxy != Proxy::generic) throw Unsupported{"a CPU has no surface, texture or constant proxy"};
+  HostOperation planned{operation};
+  planned.fence_before = operation.releases();
+  planned.fence_after = operation.order == Order::acquire || operation.order == Order::acq_rel;
+  if (!operation.is_access()) return planned;
+
+  if (operation.address.alias >= 0) throw Unsupported{"host threads cannot use a second address for a location"};
+  planned.access = cpu::machine_access(operation.bytes);
+  const int whole_bytes = operation.instruction->bytes();
+  if (planned.access.load == nullptr || whole_bytes > static_cast<int>(sizeof(Value)))
+    throw Unsupported{fmt::format("this CPU has no indivisible {}-bit access", 8 * whole_bytes)};
+  if (operation.address.is_fixed() && operation.address.offset % operation.bytes != 0)
     throw Unsupported{"a misaligned access faults on a GPU, and a CPU would carry it out"};
-  }
-  step.flushes_subnormals = instruction.type == Type{TypeKind::floating, 4} &&
-                            instruction.arithmetic != Arithmetic::exch &&
-                            test.locations.at(instruction.address.location).space != Space::shared;
+  planned.in_shared_memory = test.locations.at(operation.address.location).space == Space::shared;
+  return planned;
 }
 
-Step plan(const Test& test, const Thread& thread, const Instruction& instruction) {
-  if (instruction.is_barrier()) throw Unsupported{"a host thread cannot join a block's barrier"};
-  if (instruction.opcode == Opcode::proxy_fence) throw Unsupported{"a CPU has no proxy fences"};
-
-  const bool both = instruction.order == Order::acq_rel || instruction.order == Order::sc;
-  Step step{.instruction = instruction,
-            .releases = both || instruction.order == Order::release,
-            .acquires = both || instruction.order == Order::acquire};
-  if (instruction.accesses_memory()) plan_access(test, step);
-  if (instruction.opcode == Opcode::jump || instruction.opcode == Opcode::branch) {
-    const auto label = std::find_if(thread.code.begin(), thread.code.end(), [&](const Instruction& other) {
-      return other.opcode == Opcode::label && other.label == instruction.label;
-    });
-    step.target = static_cast<std::uint32_t>(label - thread.code.begin());
-  }
-  return step;
-}
-
-// One thread's registers during an iteration.
-class RegisterFile {
+// One thread's registers and the real memory, during an iteration.
+class HostMachine : public ConcreteMachine<HostMachine> {
  public:
-  RegisterFile(std::span<const Register> declared, std::span<Value> values) : declared_{declared}, values_{values} {}
+  HostMachine(const Test& test, int thread, std::span<std::byte* const> locations, std::span<Value> registers,
+              std::uint32_t delay)
+      : test_{test},
+        thread_{thread},
+        declared_{test.threads[thread].registers},
+        locations_{locations},
+        registers_{registers},
+        delay_{delay} {}
+
+  void stop_idling() { delay_ = 0; }
 
   [[nodiscard]] Value read(const Operand& operand, Type as) const {
     if (!operand.is_register()) return operand.constant & all_ones(as.bytes);
-    return converted(values_[operand.reg], declared_[operand.reg].type, as);
+    return converted(registers_[operand.reg], declared_[operand.reg].type, as);
   }
 
-  void write(int reg, Value value, Type from) const { values_[reg] = converted(value, from, declared_[reg].type); }
+  void write(int reg, Value value, Type from) const { registers_[reg] = converted(value, from, declared_[reg].type); }
 
-  // The bytes that an instruction's operands stand for: one operand for each element, or one for them all.
-  [[nodiscard]] Value gather(const Instruction& instruction, std::span<const Operand> operands) const {
-    if (operands.size() == 1) return read(operands[0], whole_type(instruction));
-    Value bits = 0;
-    for (std::size_t i = 0; i < operands.size(); ++i) {
-      bits |= read(operands[i], instruction.type) << (8 * i * instruction.type.bytes);
-    }
-    return bits;
+  [[nodiscard]] std::optional<Value> perform(const HostOperation& operation, Value first, Value second) const {
+    if (operation.order == Order::sc) std::atomic_thread_fence(std::memory_order_seq_cst);
+    if (operation.fence_before) std::atomic_thread_fence(std::memory_order_release);
+    const Value found = operation.is_access() ? access(operation, first, second) : 0;
+    if (operation.fence_after) std::atomic_thread_fence(std::memory_order_acquire);
+    return found;
   }
 
-  void scatter(const Instruction& instruction, Value bits) const {
-    const Type type = instruction.results.size() == 1 ? whole_type(instruction) : instruction.type;
-    for (std::size_t i = 0; i < instruction.results.size(); ++i) {
-      write(instruction.results[i], (bits >> (8 * i * type.bytes)) & all_ones(type.bytes), type);
-    }
-  }
+  static bool meet(const Instruction& /*barrier*/) { return true; }  // the constructor of HostThread admits none
 
  private:
   static Value converted(Value value, Type from, Type to) {
     return from.bytes == to.bytes ? value : convert(value, from, to);
   }
-  static Type whole_type(const Instruction& instruction) {
-    return instruction.elements == 1 ? instruction.type : Type{TypeKind::bits, instruction.bytes()};
+
+  [[nodiscard]] int computed_offset(const Operation& operation) const {
+    const std::optional<int> offset = offset_inside(test_, operation, read({.reg = operation.address.reg}, index_type));
+    if (offset) return *offset;
+    throw RunError{fmt::format("P{}'s `{}` was out of bounds or misaligned", thread_,
+                               print_instruction(test_, thread_, *operation.instruction))};
   }
 
-  std::span<const Register> declared_;
-  std::span<Value> values_;
-};
-
-// Returns the old value.
-Value update(const Step& step, std::byte* address, Value operand) {
-  const Instruction& instruction = step.instruction;
-  for (Value old = step.access.load(address);;) {
-    const Value next = apply(instruction.arithmetic, instruction.type, old, operand, step.flushes_subnormals);
-    const Value found = step.access.compare_exchange(address, old, next);
-    if (found == old) return old;
-    old = found;
-  }
-}
-
-void idle(std::uint32_t turns) {
-  for (std::uint32_t turn = 0; turn < turns; ++turn) asm volatile("");
-}
-
-void access_memory(const Step& step, std::byte* address, const RegisterFile& registers, std::uint32_t delay) {
-  const Instruction& instruction = step.instruction;
-  if (instruction.updates() && instruction.arithmetic == Arithmetic::cas) {
-    registers.scatter(instruction,
-                      step.access.compare_exchange(address, registers.read(instruction.operands[0], instruction.type),
-                                                   registers.read(instruction.operands[1], instruction.type)));
-    return;
-  }
-  const Value source = instruction.writes() ? registers.gather(instruction, instruction.operands) : 0;
-  Value loaded = 0;
-  for (int offset = 0; offset < instruction.bytes(); offset += step.piece_bytes) {
-    const Value piece = (source >> (8 * offset)) & all_ones(step.piece_bytes);
-    if (instruction.opcode == Opcode::store) {
-      step.access.store(address + offset, piece);
+  [[nodiscard]] Value access(const HostOperation& operation, Value first, Value second) const {
+    std::byte* const address = locations_[operation.address.location] +
+                               (operation.address.reg < 0 ? operation.address.offset : computed_offset(operation));
+    Value found = 0;
+    if (operation.updates()) {
+      found = update(operation, address, first, second);
+    } else if (operation.reads()) {
+      found = operation.access.load(address);
     } else {
-      loaded |= (instruction.updates() ? update(step, address + offset, piece) : step.access.load(address + offset))
-                << (8 * offset);
+      operation.access.store(address, first);
     }
-    idle(delay);
+    for (std::uint32_t turn = 0; turn < delay_; ++turn) asm volatile("");
+    return found;
   }
-  registers.scatter(instruction, loaded);
-}
 
-// Returns whether the step jumps.
-bool execute(const Step& step, std::span<std::byte* const> locations, const RegisterFile& registers,
-             std::uint32_t delay) {
-  const Instruction& instruction = step.instruction;
-  const auto operand = [&](std::size_t index) { return registers.read(instruction.operands[index], instruction.type); };
-  switch (instruction.opcode) {
-    case Opcode::load:
-    case Opcode::store:
-    case Opcode::atomic:
-    case Opcode::reduction:
-      if (step.releases) std::atomic_thread_fence(std::memory_order_release);
-      access_memory(step, locations[instruction.address.location] + instruction.address.offset, registers, delay);
-      if (step.acquires) std::atomic_thread_fence(std::memory_order_acquire);
-      return false;
-    case Opcode::fence:
-      if (instruction.order == Order::sc) {
-        std::atomic_thread_fence(std::memory_order_seq_cst);
-      } else {
-        std::atomic_thread_fence(std::memory_order_acq_rel);
-      }
-      return false;
-    case Opcode::move: registers.write(instruction.results[0], operand(0), instruction.type); return false;
-    case Opcode::compute:
-      registers.write(instruction.results[0], apply(instruction.arithmetic, instruction.type, operand(0), operand(1)),
-                      instruction.type);
-      return false;
-    case Opcode::jump: return true;
-    case Opcode::branch: return compare(instruction.relation, instruction.type, operand(0), operand(1));
-    default: return false;
+  // Returns the old value.
+  static Value update(const HostOperation& operation, std::byte* address, Value first, Value second) {
+    for (Value old = operation.access.load(address);;) {
+      const std::optional<Value> next =
+          updated_value(*operation.instruction, operation.in_shared_memory, old, first, second);
+      const Value found = operation.access.compare_exchange(address, old, next.value_or(old));
+      if (found == old) return old;
+      old = found;
+    }
   }
-}
+
+  const Test& test_;
+  int thread_;
+  std::span<const Register> declared_;
+  std::span<std::byte* const> locations_;
+  std::span<Value> registers_;
+  std::uint32_t delay_;
+};
 
 }  // namespace
 
 struct HostThread::Program {
-  std::vector<Register> registers;
+  Test test;  // which the operations point into
+  int thread = 0;
   std::vector<Step> steps;
+  std::vector<Loop> loops;
 };
 
 HostThread::HostThread(const Test& test, int thread) {
-  const Thread& source = test.threads.at(thread);
-  if (source.body) throw Unsupported{"a body in CUDA C++ runs only on a GPU"};
-  Program program{.registers = source.registers};
-  for (const Instruction& instruction : source.code) program.steps.push_back(plan(test, source, instruction));
-  program_ = std::make_shared<const Program>(std::move(program));
+  if (test.threads.at(thread).body) throw Unsupported{"a body in CUDA C++ runs only on a GPU"};
+  const auto program = std::make_shared<Program>(Program{test, thread, {}, find_loops(test, thread)});
+  const std::vector<Instruction>& code = program->test.threads[thread].code;
+  const FlowGraph graph{code};
+  for (int node = 0; node < graph.end(); ++node) {
+    if (code[node].is_barrier()) throw Unsupported{"a host thread cannot join a block's barrier"};
+    Step& step = program->steps.emplace_back(Step{.target = graph.target(node)});
+    for (const Operation& operation : lower(code[node], code[node].split ? Pieces::by_element : Pieces::whole)) {
+      step.operations.push_back(plan_operation(test, operation));
+    }
+  }
+  program_ = program;
 }
 
-bool HostThread::run(std::span<std::byte* const> locations, std::span<Value> registers,
-                     std::uint32_t spin_limit) const {
-  for (std::size_t i = 0; i < program_->registers.size(); ++i) registers[i] = program_->registers[i].initial;
-  std::uint32_t position = 0;
-  return resume(locations, registers, position, spin_limit);
+void HostThread::reset(std::span<Value> registers) const {
+  const std::vector<Register>& declared = program_->test.threads[program_->thread].registers;
+  for (std::size_t i = 0; i < declared.size(); ++i) registers[i] = declared[i].initial;
 }
 
-bool HostThread::resume(std::span<std::byte* const> locations, std::span<Value> registers, std::uint32_t& position,
+bool HostThread::resume(std::span<std::byte* const> locations, std::span<Value> registers, int& position,
                         std::uint32_t spin_limit, std::uint32_t delay) const {
-  const RegisterFile file{program_->registers, registers};
+  HostMachine machine{program_->test, program_->thread, locations, registers, delay};
+  const std::span<const Instruction> code = program_->test.threads[program_->thread].code;
   const std::span<const Step> steps = program_->steps;
-  for (std::uint32_t next = position; next < steps.size();) {
-    const Step& step = steps[next++];
-    if (!execute(step, locations, file, delay)) continue;
-    const bool backward = step.target < next;
-    next = position = step.target;
+  for (int next = position; next < std::ssize(steps); ++next) {
+    const Flow flow = execute(machine, code[next], steps[next].operations);
+    if (flow == Flow::exit) break;
+    if (flow != Flow::jump) continue;
+    const bool backward = steps[next].target < next;
+    next = position = steps[next].target;
     if (backward && spin_limit-- == 0) return false;
-    if (backward) delay = 0;
+    if (backward) machine.stop_idling();
   }
   return true;
+}
+
+std::optional<int> HostThread::wait_around(int position) const {
+  std::optional<int> outermost;
+  for (const Loop& loop : program_->loops) {
+    if (!loop.holds(position)) continue;
+    if (!loop.waits) return std::nullopt;
+    if (!outermost) outermost = loop.head;
+  }
+  return outermost;
 }
 
 }  // namespace dogcat

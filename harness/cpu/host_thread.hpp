@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 
 #include "litmus/ir/test.hpp"
@@ -16,17 +17,18 @@ class HostThread {
   // Throws Unsupported, with the reason, for what this CPU cannot express.
   HostThread(const Test& test, int thread);
 
-  // One iteration. `locations[i]` is the first byte of this instance's location i; `registers` has one entry for each
-  // of the thread's registers, and receives their final values. Returns false if more than `spin_limit` backward
-  // jumps were needed.
-  [[nodiscard]] bool run(std::span<std::byte* const> locations, std::span<Value> registers,
-                         std::uint32_t spin_limit) const;
+  // `registers` has one entry for each of the thread's registers. They get their initial values.
+  void reset(std::span<Value> registers) const;
 
-  // Like run(), but goes on from instruction `position` with the registers as they are. On false, `position` is where
-  // to take the iteration up again. Until the first backward jump, `delay` turns of an empty loop follow each
-  // machine access.
-  [[nodiscard]] bool resume(std::span<std::byte* const> locations, std::span<Value> registers, std::uint32_t& position,
+  // Goes on from instruction `position`, which is 0 at first. `locations[i]` is the first byte of this instance's
+  // location i. Returns false if more than `spin_limit` backward jumps were needed; `position` is then where to take
+  // the iteration up again. Until the first backward jump, `delay` turns of an empty loop follow each machine access.
+  // Throws RunError for a computed address outside its location.
+  [[nodiscard]] bool resume(std::span<std::byte* const> locations, std::span<Value> registers, int& position,
                             std::uint32_t spin_limit, std::uint32_t delay = 0) const;
+
+  // The head of the outermost loop around `position`. Empty if any loop around it counts, and so may end by itself.
+  [[nodiscard]] std::optional<int> wait_around(int position) const;
 
  private:
   struct Program;

@@ -20,6 +20,11 @@ constexpr int idle_passes_to_give_up = 2;
 // Instances times passes. Keeps a batch of long spins to some tens of milliseconds.
 constexpr std::size_t work_per_batch = 32768;
 constexpr std::chrono::microseconds time_to_wake{80};
+// Every thread has its turn in every pass, so one that has lost its core delays a verdict on a hang, and cannot sway
+// it. The second half of these passes must change nothing.
+constexpr int patient_passes = 32;
+constexpr std::uint32_t patient_jumps_per_pass = 2048;
+constexpr std::size_t patient_instances = 2;
 
 // Settings may come from a file that someone edited.
 std::int64_t setting(const Launch& launch, const std::string& name) {
@@ -52,8 +57,9 @@ void pin_to(int core) {
 // mutex is the release and acquire that separate reset, test and tally.
 class Race {
  public:
-  Race(Batch& batch, const Launch& launch, std::size_t& batch_size)
+  Race(Batch& batch, const Launch& launch, std::size_t& batch_size, bool patient)
       : batch_{batch},
+        patient_{patient},
         batch_size_{batch_size},
         most_iterations_{std::max<std::uint64_t>(launch.iterations, 1)},
         time_{launch.time},
@@ -80,6 +86,8 @@ class Race {
     if (error_) std::rethrow_exception(error_);
     return std::move(sample_);
   }
+
+  [[nodiscard]] const std::optional<HangResult>& hang() const { return hang_; }
 
  private:
   // A core for each thread. If there are too few, which threads share one changes from launch to launch.
@@ -108,7 +116,7 @@ class Race {
   void work(int thread) {
     for (bool moved = true; meet(moved);) {
       if (pass_ == 1) batch_.run(thread, timetable_, jumps_per_pass);
-      moved = pass_ == 1 || batch_.resume(thread, jumps_per_pass);
+      moved = pass_ == 1 || batch_.resume(thread, patient_pass_ > 0 ? patient_jumps_per_pass : jumps_per_pass);
     }
   }
 
@@ -132,19 +140,37 @@ class Race {
   void plan_next_pass() {
     idle_passes_ = std::exchange(anyone_moved_, false) ? 0 : idle_passes_ + 1;
     if (pass_ > 0) {
-      if (batch_.has_parked() && idle_passes_ < idle_passes_to_give_up && pass_ < most_passes) {
+      if (patient_pass_ == 0 && batch_.has_parked() && idle_passes_ < idle_passes_to_give_up && pass_ < most_passes) {
         ++pass_;
         return;
       }
+      if (patient_ && batch_.has_parked() && plan_patient_pass()) return;
       finish_batch();
     }
     if (!done_) begin_batch();
+  }
+
+  // Returns whether there is one.
+  bool plan_patient_pass() {
+    if (patient_pass_ == 0) batch_.keep_parked(patient_instances);
+    if (patient_pass_ == patient_passes / 2) halfway_ = batch_.standstills();
+    if (patient_pass_++ < patient_passes) return true;
+    std::uint32_t threads = 0;
+    std::uint64_t hung = 0;
+    for (const auto& [instance, standstill] : batch_.standstills()) {
+      if (!standstill.continues(halfway_.at(instance))) continue;
+      threads |= standstill.threads;
+      ++hung;
+    }
+    if (hung > 0) hang_ = {thread_names(threads), hung, std::uint64_t{patient_passes} * patient_jumps_per_pass};
+    return false;
   }
 
   void begin_batch() {
     instances_ = std::min<std::uint64_t>({batch_size_, batch_.capacity(), most_iterations_ - sample_.iterations});
     batch_.reset(instances_, packed_);
     pass_ = 1;
+    patient_pass_ = 0;
     timetable_.seed = random_();
     timetable_.start = Clock::now() + time_to_wake;
   }
@@ -155,10 +181,11 @@ class Race {
     // Whether the threads overlap at all is much the same throughout a batch, so its instances are not independent.
     ++sample_.rounds;
     batch_size_ = work_per_batch / pass_;
-    done_ = sample_.iterations == most_iterations_ || Clock::now() - began_ >= time_;
+    done_ = hang_ || sample_.iterations == most_iterations_ || Clock::now() - began_ >= time_;
   }
 
   Batch& batch_;
+  const bool patient_;
   std::size_t& batch_size_;
   const std::uint64_t most_iterations_;
   const Seconds time_;
@@ -173,6 +200,9 @@ class Race {
   int arrived_ = 0;
   int pass_ = 0;  // within the batch, from 1
   int idle_passes_ = 0;
+  int patient_pass_ = 0;  // from 1, once the ordinary passes have given up
+  std::map<std::uint32_t, Standstill> halfway_;
+  std::optional<HangResult> hang_;
   bool anyone_moved_ = false;
   bool done_ = false;
   std::size_t instances_ = 0;
@@ -191,7 +221,13 @@ std::vector<Knob> stress_knobs() {
 }
 
 Sample race(Batch& batch, const Launch& launch, std::size_t& batch_size) {
-  return Race{batch, launch, batch_size}.run();
+  return Race{batch, launch, batch_size, false}.run();
+}
+
+std::optional<HangResult> find_hang(Batch& batch, const Launch& launch, std::size_t batch_size) {
+  Race patient{batch, launch, batch_size, true};
+  patient.run();
+  return patient.hang();
 }
 
 }  // namespace dogcat::cpu

@@ -9,6 +9,7 @@
 #include "harness/backend.hpp"
 #include "harness/gpu/host_roles.hpp"
 #include "harness/gpu/knobs.hpp"
+#include "harness/gpu/patience.hpp"
 #include "harness/gpu/workspace.hpp"
 #include "kernels/audit/audit.hpp"
 #include "kernels/emit/emitter.hpp"
@@ -53,14 +54,56 @@ class GpuExecutable final : public Executable {
   [[nodiscard]] std::string machine_code() const override { return machine_code_of(cubin_); }
 
   [[nodiscard]] Sample run(const Launch& launch) override {
-    const engine::Plan plan = make_plan(knobs_.settings(launch.stress), launch);
+    return run_plan(make_plan(knobs_.settings(launch.stress), launch));
+  }
+
+  // Alone, an instance is held up by no other at a barrier or in a warp, and no neighbour empties its L1. In the crowd,
+  // there are enough instances for a rare hang to happen again.
+  [[nodiscard]] std::optional<HangResult> confirm_hang(const Launch& launch) override {
+    if (std::optional<HangResult> hang = wait_patiently(launch, true)) return hang;
+    return layout_.host_roles == 0 ? wait_patiently(launch, false) : std::nullopt;
+  }
+
+ private:
+  [[nodiscard]] Sample run_plan(const engine::Plan& plan) {
+    host_waits_ = {};
     std::vector<std::jthread> host_threads;
-    if (layout_.host_roles != 0) host_threads = host_roles_.start(plan.arguments, workspace_.mapped().data());
+    if (layout_.host_roles != 0)
+      host_threads = host_roles_.start(plan.arguments, workspace_.mapped().data(), host_waits_);
     launcher().launch(plan);
     return collect();
   }
 
- private:
+  [[nodiscard]] std::optional<HangResult> wait_patiently(Launch launch, bool alone) {
+    constexpr int most_attempts = 3;
+    engine::Settings settings = knobs_.settings(launch.stress);
+    settings.steps = settings.quiet_poll = 1;
+    if (alone) settings.blocks_per_sm = 1;
+    launch.iterations = Launch{}.iterations;
+    engine::Plan plan = make_plan(settings, launch);
+    std::optional<u32> polls = least_patience * plan.arguments.spin_limit;
+    for (int attempt = 0; attempt < most_attempts && polls; ++attempt) {
+      launcher().make_patient(plan, *polls, alone);
+      const auto start = std::chrono::steady_clock::now();
+      if (run_plan(plan).iterations == 0) break;
+      const Seconds took = std::chrono::steady_clock::now() - start;
+      WaitVerdict verdict = judge_waits(waits(plan), static_cast<int>(layout_.role_count), *polls, took);
+      if (verdict.hang) return std::move(verdict.hang);
+      polls = verdict.more_polls;
+    }
+    return std::nullopt;
+  }
+
+  [[nodiscard]] std::vector<engine::WaitRecord> waits(const engine::Plan& plan) {
+    std::vector<engine::WaitRecord> records = launcher().waits(plan);
+    engine::WaitRecord& first = records.front();
+    for (const engine::WaitRecord& host : host_waits_) {
+      first = {std::max(first.busy, host.busy), std::max(first.inverted_wait, host.inverted_wait),
+               first.roles | host.roles};
+    }
+    return records;
+  }
+
   // The first call loads the kernel, on the thread that has the context.
   [[nodiscard]] engine::Launcher<LoadedKernel>& launcher() {
     if (launcher_) return *launcher_;
@@ -104,6 +147,7 @@ class GpuExecutable final : public Executable {
   OutcomePredicate is_target_;
   GpuKnobs knobs_;
   HostRoles host_roles_;
+  std::array<engine::WaitRecord, engine::max_roles> host_waits_{};
   std::array<u32, engine::max_dense_outcomes / 32> targets_{};
   std::optional<LoadedKernel> kernel_;
   std::optional<engine::Launcher<LoadedKernel>> launcher_;

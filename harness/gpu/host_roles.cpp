@@ -44,30 +44,75 @@ void wait_for(std::chrono::nanoseconds time) {
   }
 }
 
+using Moment = std::chrono::steady_clock::time_point;
+
+u32 nanoseconds_between(Moment from, Moment to) {
+  return static_cast<u32>(std::min<std::int64_t>(std::chrono::nanoseconds{to - from}.count(), ~u32{0}));
+}
+
+// What WaitTimer does on the GPU. The host polls a hundred times as fast as the GPU can over the bus, so its patience
+// is a time as well as a count. `began` is no later than the start of the round.
+bool play_patiently(const HostThread& thread, int role, std::span<std::byte* const> locations,
+                    std::span<Value> registers, Moment began, u32 spin_limit, engine::WaitRecord& record) {
+  constexpr u32 jumps_between_looks = 1024;
+  constexpr u32 patience_nanoseconds = 50'000'000;
+  std::optional<int> wait;
+  Moment since = began;
+  Moment now = began;
+  int position = 0;
+  for (std::uint64_t jumps = 0; jumps < spin_limit || nanoseconds_between(began, now) < patience_nanoseconds;
+       jumps += jumps_between_looks) {
+    // A look comes before its polls, so that time spent without a core at the end is not taken for waiting.
+    now = std::chrono::steady_clock::now();
+    if (thread.resume(locations, registers, position, jumps_between_looks)) {
+      record.busy = nanoseconds_between(began, std::chrono::steady_clock::now());
+      return true;
+    }
+    const std::optional<int> before = std::exchange(wait, thread.wait_around(position));
+    if (!wait || wait != before) since = now = std::chrono::steady_clock::now();
+  }
+  record = {nanoseconds_between(began, since), ~nanoseconds_between(since, now), 1U << role};
+  return false;
+}
+
 }  // namespace
 
 HostRoles::HostRoles(const Test& test, const Codebook& codebook, bool host_native_atomics)
     : codebook_{codebook}, locations_{test.locations.size()} {
   if (!host_native_atomics) require_no_contested_atomics(test);
   for (int index = 0; index < std::ssize(test.threads); ++index) {
-    if (test.threads[index].placement.host)
-      roles_.push_back({index, test.threads[index].registers.size(), HostThread{test, index}});
+    if (!test.threads[index].placement.host) continue;
+    if (std::ranges::any_of(test.threads[index].code, [](const Instruction& step) { return step.address.reg >= 0; }))
+      throw Unsupported{"a host thread cannot use a computed address in a run on a GPU"};
+    roles_.push_back({index, test.threads[index].registers.size(), HostThread{test, index}});
   }
 }
 
-std::vector<std::jthread> HostRoles::start(const engine::Arguments& arguments, std::byte* mapped) const {
+std::vector<std::jthread> HostRoles::start(const engine::Arguments& arguments, std::byte* mapped,
+                                           std::span<engine::WaitRecord> waits) const {
   auto& handshake = *reinterpret_cast<engine::Handshake*>(mapped + engine::host_arena_bytes);
   handshake = {};
   std::vector<std::jthread> threads;
   threads.reserve(roles_.size());
   for (const Role& role : roles_) {
-    threads.emplace_back([&, mapped](const std::stop_token& stop) {
+    threads.emplace_back([&, mapped, waits,
+                          began = std::chrono::steady_clock::now()](const std::stop_token& stop) mutable {
+      const bool patient = arguments.waits != 0;
+      engine::WaitRecord& record = waits[role.index];
+      const auto play = [&](std::span<std::byte* const> locations, std::span<Value> registers) {
+        int position = 0;
+        return patient
+                   ? play_patiently(role.thread, role.index, locations, registers, began, arguments.spin_limit, record)
+                   : role.thread.resume(locations, registers, position, 4 * arguments.spin_limit);
+      };
       for (u32 round = 0; !stop.stop_requested();) {
         const u32 go = std::atomic_ref{handshake.go}.load(std::memory_order_acquire);
         if (go >= engine::stop_vote) return;
         if (go <= round) continue;
-        play_round(role, arguments, mapped, round);
-        std::atomic_ref{handshake.done[role.index]}.store(++round, std::memory_order_release);
+        play_round(role, arguments, mapped, round++, play);
+        if (patient) began = std::chrono::steady_clock::now();
+        std::atomic_ref{handshake.done[role.index]}.store(record.roles != 0 ? engine::stop_vote : round,
+                                                          std::memory_order_release);
       }
     });
   }
@@ -75,10 +120,12 @@ std::vector<std::jthread> HostRoles::start(const engine::Arguments& arguments, s
 }
 
 // Mirrors Instance and Engine in kernels/device, for their one group and one step.
-void HostRoles::play_round(const Role& role, const engine::Arguments& arguments, std::byte* arena, u32 round) const {
+template <typename Play>
+void HostRoles::play_round(const Role& role, const engine::Arguments& arguments, std::byte* arena, u32 round,
+                           const Play& play) const {
   const engine::RoleArguments& own = arguments.roles[role.index];
   const u32 instances = 1U << arguments.instances_log2;
-  const long long live = arguments.iterations - static_cast<long long>(round) * instances;
+  const long long live = arguments.alone != 0 ? 1 : arguments.iterations - static_cast<long long>(round) * instances;
   const u32 tag = (round / 2 & engine::tag_mask) << engine::tag_shift;
   std::byte* const slab = arena + std::size_t{round % 2} * arguments.slab_bytes;
   std::vector<std::byte*> locations(locations_);
@@ -94,7 +141,8 @@ void HostRoles::play_round(const Role& role, const engine::Arguments& arguments,
       const engine::LocationArguments& where = arguments.locations[location];
       locations[location] = slab + where.offset + (shuffled(where.shuffle, index, instances) << where.stride_log2);
     }
-    const bool finished = role.thread.run(locations, registers, 4 * arguments.spin_limit);
+    role.thread.reset(registers);
+    const bool finished = play(locations, registers);
     if (words.empty()) continue;
     const u32 code = codebook_.encode(role.index, registers, !finished, words);
     for (std::size_t word = 0; word < words.size() && code == engine::escape_code; ++word) {

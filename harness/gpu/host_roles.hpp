@@ -15,8 +15,10 @@ class HostRoles {
   // Throws Unsupported for what the host cannot do, or cannot do atomically with this GPU.
   HostRoles(const Test& test, const Codebook& codebook, bool host_native_atomics);
 
-  // The threads end with the kernel's last round, or when they are destroyed. All arguments must outlive them.
-  [[nodiscard]] std::vector<std::jthread> start(const engine::Arguments& arguments, std::byte* mapped) const;
+  // The threads end with the kernel's last round, or when they are destroyed. All arguments must outlive them. In a
+  // patient launch, which must be of one instance alone, they note their waits in `waits`, by role.
+  [[nodiscard]] std::vector<std::jthread> start(const engine::Arguments& arguments, std::byte* mapped,
+                                                std::span<engine::WaitRecord> waits) const;
 
  private:
   struct Role {
@@ -25,7 +27,10 @@ class HostRoles {
     HostThread thread;
   };
 
-  void play_round(const Role& role, const engine::Arguments& arguments, std::byte* arena, engine::u32 round) const;
+  // `play(locations, registers)` runs one instance, and returns whether it finished.
+  template <typename Play>
+  void play_round(const Role& role, const engine::Arguments& arguments, std::byte* arena, engine::u32 round,
+                  const Play& play) const;
 
   Codebook codebook_;
   std::size_t locations_;

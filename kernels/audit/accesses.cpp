@@ -37,8 +37,7 @@ class AccessCheck {
       return change(polls ? "was hoisted out of its loop or removed, so the loop never sees a new value"
                           : "was removed, or merged with another access");
     }
-    // An atomic that the hardware lacks is a loop around a compare-and-swap, with a load before it.
-    if (other != nullptr && (matching.empty() || !written_.updates())) return change("became " + other->mnemonic);
+    if (other != nullptr) return change("became " + other->mnemonic);
     if (written_.is_barrier()) return;
 
     const std::size_t changes_before = remarks_.changes.size();

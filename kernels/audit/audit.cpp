@@ -9,12 +9,12 @@ namespace {
 
 Audit not_audited(const std::string& reason) { return {.state = Audit::State::not_audited, .findings = {reason}}; }
 
-Audit compare(const Test& test, const audit::Kernel& kernel) {
-  const emit::BarrierMap barriers = emit::map_barriers(test, seat_threads(test));
+Audit compare(const PlayedTest& played, const audit::Kernel& kernel) {
+  const Test& test = played.test;
   audit::Remarks remarks;
   for (int index = 0; index < static_cast<int>(test.threads.size()); ++index) {
     if (test.threads[index].placement.host) continue;
-    const audit::ThreadCode thread{test, index, barriers, kernel};
+    const audit::ThreadCode thread{test, index, played.barriers, kernel};
     audit::check_accesses(thread, remarks);
     audit::check_loops(thread, remarks);
     audit::check_order(thread, remarks);
@@ -31,7 +31,7 @@ Audit compare(const Test& test, const audit::Kernel& kernel) {
 
 Audit audit_sass(const Test& test, std::string_view sass) {
   try {
-    return compare(test, audit::Kernel{audit::parse_listing(sass)});
+    return compare(plan_barriers(test), audit::Kernel{audit::parse_listing(sass)});
   } catch (const RunError& error) {
     return not_audited(error.what());
   }

@@ -51,11 +51,19 @@ class Gap {
 
   [[nodiscard]] bool lacks(const Guarantee& wanted) const {
     if (wanted.effect == Effect::invalidate && !uses_l1()) return false;
-    return !written_path_without(wanted) && machine_path_without(&wanted);
+    if (written_path_without(wanted)) return false;
+    // A thread that has given up, or has no instance to play, skips all else on its way to a barrier.
+    if (thread_.code[to_].is_barrier()) return !machine_path_with(wanted);
+    return machine_path_without(&wanted);
   }
 
   [[nodiscard]] bool gained(const Guarantee& given) const {
     return !may_ask_for(given) && !machine_path_without(&given);
+  }
+
+  // A compiler may make any fence a full one, as libcu++ does with an acquire fence.
+  [[nodiscard]] bool has_written_fence() const {
+    return passes([&](int index) { return thread_.code[index].opcode == Opcode::fence; });
   }
 
   [[nodiscard]] std::string name() const { return "between " + thread_.name(from_) + " and " + thread_.name(to_); }
@@ -80,19 +88,35 @@ class Gap {
   }
 
   [[nodiscard]] bool written_path_without(const Guarantee& wanted) const {
-    const auto stops = [&](int index) { return thread_.is_event(index) || is_fence_for(index, wanted); };
+    const auto stops = [&](int index) {
+      return thread_.is_event(index) || (is_fence_for(index, wanted) && !thread_.code[index].guard);
+    };
     return !ends_ask_for(wanted) && thread_.flow.after(std::span{&from_, 1}, stops)[to_];
   }
 
   // Barriers and proxy fences are made of fences too.
   [[nodiscard]] bool may_ask_for(const Guarantee& given) const {
     if (ends_ask_for(given) || thread_.code[from_].is_barrier() || thread_.code[to_].is_barrier()) return true;
+    return passes(
+        [&](int index) { return is_fence_for(index, given) || thread_.code[index].opcode == Opcode::proxy_fence; });
+  }
+
+  [[nodiscard]] bool passes(const std::function<bool(int)>& wanted) const {
     const NodeSet passed = thread_.flow.after(std::span{&from_, 1}, [&](int index) { return thread_.is_event(index); });
     for (int index = 0; index < static_cast<int>(thread_.code.size()); ++index) {
-      if (passed[index] && (is_fence_for(index, given) || thread_.code[index].opcode == Opcode::proxy_fence))
-        return true;
+      if (passed[index] && wanted(index)) return true;
     }
     return false;
+  }
+
+  [[nodiscard]] bool machine_path_with(const Guarantee& wanted) const {
+    const auto is_event = [&](int node) { return machine_events_[node]; };
+    const NodeSet passed = thread_.kernel.one_run.after(thread_.copies[from_], is_event);
+    std::vector<int> givers;
+    for (int node = 0; node < std::ssize(passed); ++node) {
+      if (passed[node] && gives(thread_.kernel.instructions[node], wanted)) givers.push_back(node);
+    }
+    return holds_any(thread_.kernel.one_run.after(givers, is_event), thread_.copies[to_]);
   }
 
   [[nodiscard]] bool machine_path_without(const Guarantee* wanted) const {
@@ -113,7 +137,8 @@ void check_gap(const Gap& gap, Remarks& remarks) {
     if (gap.lacks(wanted))
       return remarks.changes.push_back(std::string{"there is no "} + wanted.words + " " + gap.name());
   }
-  if (gap.gained(any_fence)) return remarks.changes.push_back("a fence was added " + gap.name());
+  if (gap.gained(any_fence) && !gap.has_written_fence())
+    return remarks.changes.push_back("a fence was added " + gap.name());
   for (const Guarantee& given : guarantees) {
     if (given.effect == Effect::fence && gap.gained(given)) {
       return remarks.notes.push_back("the fence " + gap.name() + " was strengthened to a " + given.words);

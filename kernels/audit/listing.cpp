@@ -128,7 +128,7 @@ class Parser {
         if (found != labels_.end() && found->second < count) successors[node].push_back(found->second);
       }
     }
-    return {std::move(instructions_), FlowGraph{std::move(successors)}};
+    return {std::move(instructions_), Graph{std::move(successors)}};
   }
 
  private:

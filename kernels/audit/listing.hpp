@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "kernels/audit/flow_graph.hpp"
+#include "kernels/audit/graph.hpp"
 #include "kernels/emit/source_lines.hpp"
 
 namespace dogcat::audit {
@@ -39,7 +39,7 @@ struct MachineInstruction {
 
 struct Listing {
   std::vector<MachineInstruction> instructions;
-  FlowGraph flow;  // a guarded instruction counts as run; a call leads into the callee and past it
+  Graph flow;  // a guarded instruction counts as run; a call leads into the callee and past it
 };
 
 // Throws RunError for text that it cannot follow.

@@ -66,7 +66,7 @@ void check_waits(const ThreadCode& thread, Remarks& remarks) {
 void check_order(const ThreadCode& thread, Remarks& remarks) {
   std::vector<NodeSet> follows(thread.code.size());
   for (const int index : thread.events) follows[index] = thread.kernel.forwards.after(thread.copies[index]);
-  const FlowGraph written = thread.flow.without_back_edges();
+  const Graph written = thread.flow.without_back_edges();
   for (const int later : thread.events) {
     const NodeSet after_later = thread.flow.after(std::span{&later, 1});
     for (const int earlier : thread.events) {

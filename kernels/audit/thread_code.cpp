@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "litmus/ir/flow_graph.hpp"
 #include "litmus/support/error.hpp"
 #include "litmus/syntax/printer.hpp"
 
@@ -12,19 +13,11 @@ bool is_machine_event(const MachineInstruction& instruction) {
   return instruction.accesses_memory() || instruction.effect == Effect::barrier;
 }
 
-// One node more than there are instructions, for the thread's end.
-FlowGraph flow_of(const std::vector<Instruction>& code) {
-  std::vector<std::vector<int>> successors(code.size() + 1);
-  for (std::size_t index = 0; index < code.size(); ++index) {
-    const Instruction& instruction = code[index];
-    if (instruction.opcode != Opcode::jump) successors[index].push_back(static_cast<int>(index) + 1);
-    if (instruction.opcode != Opcode::jump && instruction.opcode != Opcode::branch) continue;
-    const auto target = std::find_if(code.begin(), code.end(), [&](const Instruction& other) {
-      return other.opcode == Opcode::label && other.label == instruction.label;
-    });
-    successors[index].push_back(static_cast<int>(target - code.begin()));
-  }
-  return FlowGraph{std::move(successors)};
+Graph flow_of(const std::vector<Instruction>& code) {
+  const FlowGraph flow{code};
+  std::vector<std::vector<int>> successors(flow.end() + 1);
+  for (int node = 0; node < flow.end(); ++node) successors[node] = flow.successors(node);
+  return Graph{std::move(successors)};
 }
 
 bool are_pieces_of_one_copy(const MachineInstruction& left, const MachineInstruction& right) {
@@ -43,6 +36,16 @@ void adopt_unmarked_pieces(const Kernel& kernel, std::size_t pieces, std::vector
   }
 }
 
+// Beside the atomic itself, ptxas may put a first load for a compare-and-swap loop, and for a generic address, code for
+// the kinds of memory that the location is not in. None of that is where the update happens.
+void keep_the_atomics(const Kernel& kernel, bool shared, std::vector<int>& copies) {
+  const auto is_beside = [&](int node) {
+    const MachineInstruction& made = kernel.instructions[node];
+    return made.effect == Effect::load || made.effect == Effect::store || (made.shared && !shared);
+  };
+  if (!std::ranges::all_of(copies, is_beside)) std::erase_if(copies, is_beside);
+}
+
 }  // namespace
 
 Kernel::Kernel(Listing listing)
@@ -59,8 +62,8 @@ Kernel::Kernel(Listing listing)
       throw RunError{"the kernel has a branch that cannot be followed"};
     }
   }
-  std::set<FlowGraph::Edge> harness_edges;
-  for (FlowGraph::Loop& loop : listing.flow.loops()) {
+  std::set<Graph::Edge> harness_edges;
+  for (Graph::Loop& loop : listing.flow.loops()) {
     if (holds_any(loop.body, harness_events)) {
       harness_edges.insert(loop.back_edge);
     } else {
@@ -70,7 +73,7 @@ Kernel::Kernel(Listing listing)
   one_run = listing.flow.without(harness_edges);
 }
 
-ThreadCode::ThreadCode(const Test& whole, int index, const emit::BarrierMap& barriers, const Kernel& compiled)
+ThreadCode::ThreadCode(const Test& whole, int index, const BarrierMap& barriers, const Kernel& compiled)
     : test{whole},
       thread{index},
       code{whole.threads[index].code},
@@ -92,6 +95,8 @@ ThreadCode::ThreadCode(const Test& whole, int index, const emit::BarrierMap& bar
   }
   for (const int at : events) {
     if (code[at].split) adopt_unmarked_pieces(kernel, code[at].elements, copies[at]);
+    if (code[at].updates())
+      keep_the_atomics(kernel, test.locations[code[at].address.location].space == Space::shared, copies[at]);
   }
 }
 

@@ -16,12 +16,12 @@ struct Kernel {
 
   std::vector<MachineInstruction> instructions;
   std::vector<NodeSet> test_loops;
-  FlowGraph one_run;   // with the test's loops only
-  FlowGraph forwards;  // with no loops
+  Graph one_run;   // with the test's loops only
+  Graph forwards;  // with no loops
 };
 
 struct ThreadCode {
-  ThreadCode(const Test& whole, int index, const emit::BarrierMap& barriers, const Kernel& compiled);
+  ThreadCode(const Test& whole, int index, const BarrierMap& barriers, const Kernel& compiled);
 
   // "P1's `ld.weak r0, x`"
   [[nodiscard]] std::string name(int index) const;
@@ -30,7 +30,7 @@ struct ThreadCode {
   const Test& test;
   int thread;
   const std::vector<Instruction>& code;
-  FlowGraph flow;
+  Graph flow;
   std::vector<int> events;  // those that can be reached, in the order written
   const Kernel& kernel;
   // For each event, its machine instructions. Unrolling, peeling and split accesses make several.

@@ -64,10 +64,19 @@ struct Totals {
   u64 sink;  // gives loaded values a use
 };
 
+// What the threads of one instance note in a patient launch, in nanoseconds. A thread is busy from the start of its
+// round until it finishes, or begins the wait that runs out.
+struct WaitRecord {
+  u32 busy;           // the longest, unless that is negligible
+  u32 inverted_wait;  // the shortest wait that ran out, with its bits flipped
+  u32 roles;          // bit t: role t timed out
+};
+constexpr u32 negligible_nanoseconds = 100000;
+
 // Host threads and the GPU take turns through these words of mapped memory.
 struct Handshake {
-  alignas(128) u32 go;  // rounds begun, plus `stop_vote` at the end
-  alignas(128) u32 done[max_roles];
+  alignas(128) u32 go;               // rounds begun, plus `stop_vote` at the end
+  alignas(128) u32 done[max_roles];  // rounds finished, plus `stop_vote` to end the launch
 };
 
 // A slab holds one step of one group: `instances` copies of each location, and the roles' reports. A group has `steps`
@@ -81,13 +90,15 @@ struct Arguments {
   u64 barriers;
   u64 log;
   u64 log_table;
+  u64 waits;  // a WaitRecord for each instance of each group if the launch is patient, and otherwise 0
 
   long long iterations;  // the most that this launch may run
   long long cycles;      // no round begins after this long
   u32 max_rounds;
   u32 spin_limit;
   u32 seed;
-  u32 zero;  // which the compiler cannot know
+  u32 zero;   // which the compiler cannot know
+  u32 alone;  // a group plays only one instance a round
 
   u32 groups;
   u32 instances_log2;

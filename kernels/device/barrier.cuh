@@ -7,6 +7,7 @@ namespace dogcat::engine {
 
 // Polls, not cycles: the clock runs on while another process has the GPU.
 constexpr u32 barrier_poll_limit = 1U << 19;
+constexpr u32 patient_barrier_poll_limit = 1U << 24;
 
 template <typename Program>
 class GroupBarrier {
@@ -75,8 +76,9 @@ class GroupBarrier {
     const u32 arrival = stop ? stop_vote + 1 : 1;
     Program::has_host_memory ? add_release_system(address, arrival) : add_release(address, arrival);
     const u32 expected = (meeting / 2 + 1) * Program::blocks;
+    const u32 limit = Program::has_spins && arguments_.waits != 0 ? patient_barrier_poll_limit : barrier_poll_limit;
 #pragma unroll 1
-    for (u32 poll = 0; poll < barrier_poll_limit; ++poll) {
+    for (u32 poll = 0; poll < limit; ++poll) {
       // Each acquire empties the L1 that other blocks on this multiprocessor may have warmed.
       if (arguments_.quiet_poll != 0 && load_relaxed(address) % stop_vote < expected) continue;
       const u32 seen = acquire(address);
@@ -90,8 +92,11 @@ class GroupBarrier {
     u32 poll = 0;
     for (int role = 0; role < max_roles; ++role) {
       if ((Program::host_roles >> role & 1) == 0) continue;
-      while (poll < barrier_poll_limit && load_acquire_system(reinterpret_cast<u64>(&handshake->done[role])) < round)
+      u32 done = 0;
+      while (poll < barrier_poll_limit &&
+             (done = load_acquire_system(reinterpret_cast<u64>(&handshake->done[role]))) < round)
         ++poll;
+      stop |= done >= stop_vote;
     }
     if (poll == barrier_poll_limit) stop = give_up();
     store_release_system(reinterpret_cast<u64>(&handshake->go), stop ? stop_vote : round + 1);

@@ -4,6 +4,7 @@
 
 #include "barrier.cuh"
 #include "tally.cuh"
+#include "wait.cuh"
 
 // Rounds are bound by latency, so where a multiprocessor holds 2,048 threads, keep to the 32 registers that fill it.
 #if __CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ == 1000
@@ -23,7 +24,10 @@ class Engine {
       : arguments_{arguments}, schedule_{schedule}, tally_{tally}, barrier_{arguments, schedule} {}
 
   DOGCAT_DEVICE void run() {
-    if (threadIdx.x == 0) schedule_.begin<Program>(arguments_);
+    if (threadIdx.x == 0) {
+      schedule_.begin<Program>(arguments_);
+      if constexpr (Program::has_spins) patient_round = {0, schedule_.group << arguments_.instances_log2, 0};
+    }
     tally_.clear();
     __syncthreads();
     meet_cluster<Program>();
@@ -31,7 +35,7 @@ class Engine {
     reset_both_buffers();
 
     for (bool stop = false; !stop;) {
-      stop = barrier_.pass([&] { return !schedule_.advance(arguments_) || tally_.log_is_filling != 0; });
+      stop = barrier_.pass([&] { return !begin_round(); });
 #pragma unroll 1
       for (u32 phase = 0; phase < 2; ++phase) {
         if (phase != arguments_.tally_first) {
@@ -51,6 +55,17 @@ class Engine {
   }
 
  private:
+  // For thread 0. Returns false if the round should not be played.
+  DOGCAT_DEVICE bool begin_round() const {
+    if (!schedule_.advance(arguments_) || tally_.log_is_filling != 0) return false;
+    if constexpr (Program::has_spins) {
+      if (arguments_.waits != 0) patient_round.began = nanoseconds();
+      return patient_round.someone_gave_up == 0;
+    } else {
+      return true;
+    }
+  }
+
   DOGCAT_DEVICE void take_seat() {
     const u32 warp = threadIdx.x / 32;
     const u32 lane = threadIdx.x % 32;

@@ -29,19 +29,22 @@ struct MemoryMap {
   // On a GPU that others have nearly filled, it takes a share of what is left, and launches are smaller.
   MemoryMap(u32 multiprocessors, u64 free_bytes) {
     constexpr u64 most_blocks_per_sm = 32;
+    constexpr u64 most_threads_per_sm = 2048;
     const auto affordable = [&](u64 mebibytes) {
       return std::clamp<u64>(free_bytes / 8 / mebibyte * 2, 4, mebibytes) * mebibyte;
     };
     log = affordable(160);
     scratch = log + affordable(128);
     log_table = scratch + scratch_bytes;
-    totals = log_table + sizeof(u32) * log_slots;
+    waits = log_table + sizeof(u32) * log_slots;
+    totals = waits + sizeof(WaitRecord) * most_threads_per_sm * multiprocessors;
     bytes = totals + sizeof(u64) * max_dense_outcomes + (most_blocks_per_sm * multiprocessors + 1) * barrier_bytes;
   }
 
   u64 log;
   u64 scratch;
   u64 log_table;
+  u64 waits;
   u64 totals;  // followed by the dense histogram and the barriers
   u64 bytes;
 };
@@ -96,8 +99,18 @@ class Launcher {
     return plan;
   }
 
+  // The launch, which must have one step, will note its threads' waits. A group stops after one has run out.
+  void make_patient(Plan& plan, u32 spin_limit, bool alone) const {
+    plan.arguments.waits = plan.arguments.arena + memory_.waits;
+    plan.arguments.spin_limit = spin_limit;
+    plan.arguments.alone = alone ? 1 : 0;
+  }
+
+  std::vector<WaitRecord> waits(const Plan& plan) { return download<WaitRecord>(memory_.waits, wait_records(plan)); }
+
   // Does not block.
   void launch(const Plan& plan) {
+    if (plan.arguments.waits != 0) gpu_.zero(memory_.waits, sizeof(WaitRecord) * wait_records(plan));
     gpu_.zero(memory_.totals, barriers_offset() + u64{plan.arguments.groups} * barrier_bytes);
     gpu_.launch(shape(plan.blocks, plan.threads, plan.shared_bytes), plan.arguments);
   }
@@ -129,6 +142,8 @@ class Launcher {
   }
 
  private:
+  static u64 wait_records(const Plan& plan) { return u64{plan.arguments.groups} << plan.arguments.instances_log2; }
+
   u32 barriers_offset() const {
     return planning::round_up(sizeof(Totals) + sizeof(u64) * layout_.dense_outcomes, barrier_bytes);
   }

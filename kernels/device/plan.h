@@ -27,6 +27,7 @@ struct Layout {
   u32 dense_outcomes;
   u32 key_words;
   u32 has_barriers;
+  u32 has_barrier_flags;
   u32 has_spins;
   u32 has_gaps;
   u32 has_host_memory;
@@ -211,8 +212,8 @@ Plan plan_launch(const Layout& layout, const Settings& settings, const Resources
   copy_stress(layout, settings, arguments);
   arguments.steps = smaller(settings.steps, most_steps(layout));
   arguments.max_rounds = (stop_vote - 1) / layout.blocks - 2;
-  // A wait at the end of a long chain of blocks needs longer.
-  arguments.spin_limit = 4096 * (1 + layout.blocks / 32);
+  // A wait at the end of a long chain of blocks needs longer, and so does a thread that polls at each of its barriers.
+  arguments.spin_limit = 4096 * (1 + layout.blocks / 32) * (layout.has_barrier_flags != 0 ? 4 : 1);
 
   constexpr u32 most_squeeze = 7;
   u32 squeeze = 0;

@@ -49,10 +49,11 @@ struct Schedule {
   DOGCAT_DEVICE Round round(const Arguments& arguments, u32 number) const {
     const s64 instances = arguments.steps << arguments.instances_log2;
     const s64 before = (number * arguments.groups + group) * instances;
+    const s64 wanted = arguments.alone != 0 ? 1 : instances;
     const u32 slab = number % 2 * arguments.steps;
     return {(2 * group * arguments.steps + slab) * arguments.slab_bytes, slab * arguments.shared_slab_bytes,
             (number / 2 & tag_mask) << tag_shift,
-            static_cast<u32>(max(s64{0}, min(instances, arguments.iterations - before)))};
+            static_cast<u32>(max(s64{0}, min(wanted, arguments.iterations - before)))};
   }
 
   // Moves on to the next round. Returns false if that round should not be played.

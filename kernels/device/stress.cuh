@@ -20,8 +20,8 @@ struct Actor {
 };
 
 // Sleeping hands the warp to its other lanes, which is what interleaves threads placed in one warp.
-DOGCAT_DEVICE void pause(u32 nanoseconds) {
-  asm volatile("{ .reg .pred nap; setp.ne.u32 nap, %0, 0; @nap nanosleep.u32 %0; }" ::"r"(nanoseconds));
+DOGCAT_DEVICE void pause(u32 time) {
+  asm volatile("{ .reg .pred nap; setp.ne.u32 nap, %0, 0; @nap nanosleep.u32 %0; }" ::"r"(time));
 }
 
 // ptxas schedules no access across a performance-monitor event, which means nothing to the memory system.
@@ -31,6 +31,13 @@ DOGCAT_DEVICE u32 cycle_count() {
   u32 cycles;
   asm volatile("mov.u32 %0, %%clock;" : "=r"(cycles));
   return cycles;
+}
+
+// The global timer is the one clock that all multiprocessors share.
+DOGCAT_DEVICE u32 nanoseconds() {
+  u32 time;
+  asm volatile("mov.u32 %0, %%globaltimer_lo;" : "=r"(time));
+  return time;
 }
 
 // Leaves the values as they are, but usable only from here on. Otherwise ptxas moves a loaded value's first use up to
@@ -48,15 +55,11 @@ DOGCAT_DEVICE void wait_cycles(u32 cycles) {
   }
 }
 
-// The global timer is the one clock that all multiprocessors share, so it lines blocks up more closely than a barrier.
+// The global timer lines blocks up more closely than a barrier.
 // `phase` keeps groups from all starting at once.
 DOGCAT_DEVICE void wait_for_beat(u32 beat, u32 phase) {
   constexpr u32 most_cycles = 12000;
-  const auto beat_number = [&] {
-    u32 nanoseconds;
-    asm volatile("mov.u32 %0, %%globaltimer_lo;" : "=r"(nanoseconds));
-    return (nanoseconds + phase) & -beat;
-  };
+  const auto beat_number = [&] { return (nanoseconds() + phase) & -beat; };
   const u32 start = cycle_count();
   const u32 current = beat_number();
   while (beat_number() == current && cycle_count() - start < most_cycles) {

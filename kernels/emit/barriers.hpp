@@ -1,12 +1,14 @@
-// barriers.hpp: maps a test's block barriers to the hardware's, and refuses any that could hang the card.
+// barriers.hpp: how a test's block barriers are run: on the hardware's where that cannot hang the card, or else as
+// flags.
 #pragma once
 
 #include <map>
+#include <optional>
 #include <utility>
 
-#include "kernels/emit/seating.hpp"
+#include "litmus/ir/test.hpp"
 
-namespace dogcat::emit {
+namespace dogcat {
 
 struct HardwareBarrier {
   int id = 0;  // from 1: the engine has barrier 0
@@ -16,7 +18,19 @@ struct HardwareBarrier {
 // By (thread, instruction). A lone participant passes straight through, and has no entry.
 using BarrierMap = std::map<std::pair<int, int>, HardwareBarrier>;
 
-// A hardware barrier cannot time out, so this throws Unsupported unless every participant provably reaches each once.
-[[nodiscard]] BarrierMap map_barriers(const Test& test, const Seating& seating);
+// A test as its kernel plays it.
+struct PlayedTest {
+  Test test;
+  BarrierMap barriers;
+  std::optional<int> barrier_flags;  // the location that with_barriers_as_flags() added
+};
 
-}  // namespace dogcat::emit
+// A hardware barrier cannot time out, so a test gets them only if every participant provably reaches every use.
+// Throws Unsupported unless it is known beforehand who takes part.
+[[nodiscard]] PlayedTest plan_barriers(const Test& test);
+
+// Each participant releases the number of its arrivals, and acquires the others' in ordinary, bounded spins. These are
+// in one new location, and in new registers, after the test's own. Throws as plan_barriers() does.
+[[nodiscard]] Test with_barriers_as_flags(const Test& test);
+
+}  // namespace dogcat

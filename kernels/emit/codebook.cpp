@@ -1,10 +1,10 @@
 #include "kernels/emit/codebook.hpp"
 
 #include <algorithm>
-#include <set>
 
 #include "kernels/device/arguments.h"
 #include "kernels/emit/likely_values.hpp"
+#include "kernels/emit/loops.hpp"
 #include "litmus/support/error.hpp"
 
 namespace dogcat {
@@ -30,16 +30,6 @@ engine::Words Field::words_of(Value value) const {
   engine::Words pieces(words());
   for (int word = 0; word < words(); ++word) pieces[word] = static_cast<std::uint32_t>(value >> (32 * word));
   return pieces;
-}
-
-bool can_time_out(const Thread& thread) {
-  std::set<std::string> labels;
-  for (const Instruction& instruction : thread.code) {
-    if (instruction.opcode == Opcode::label) labels.insert(instruction.label);
-    const bool jumps = instruction.opcode == Opcode::jump || instruction.opcode == Opcode::branch;
-    if (jumps && labels.contains(instruction.label)) return true;
-  }
-  return thread.body.has_value();
 }
 
 Codebook::Codebook(const Test& test) : observed_{observables(test)} {

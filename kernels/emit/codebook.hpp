@@ -56,7 +56,4 @@ class Codebook {
   std::uint32_t dense_outcomes_ = 1;
 };
 
-// Whether the thread has a wait that can run out.
-[[nodiscard]] bool can_time_out(const Thread& thread);
-
 }  // namespace dogcat

@@ -6,6 +6,7 @@
 #include <set>
 #include <sstream>
 
+#include "kernels/emit/loops.hpp"
 #include "kernels/emit/role.hpp"
 #include "litmus/ir/any_instruction.hpp"
 #include "litmus/support/error.hpp"
@@ -64,6 +65,7 @@ engine::Layout make_layout(const Context& context) {
   const auto is_split = [](const Instruction& step) { return step.split; };
   layout.has_gaps = emit::needs_gaps(context.seating) || any_instruction(test, is_split) ? 1 : 0;
   layout.has_barriers = context.barriers.empty() ? 0 : 1;
+  layout.has_barrier_flags = context.barrier_flags ? 1 : 0;
   for (int thread = 0; thread < std::ssize(test.threads); ++thread) {
     layout.roles[thread].warp_leader = context.seating.warp_leader[thread];
     layout.roles[thread].report_words = context.codebook.words_of(thread);
@@ -181,11 +183,11 @@ std::string emit_program(const Context& context, const engine::Layout& layout) {
   return fmt::format(R"(struct Program {{
   static constexpr u32 blocks = {}, cluster_blocks = {}, units = {}, lanes = {}, dense_outcomes = {}, host_roles = {};
   static constexpr int tally_block = {};
-  static constexpr bool has_host_memory = {}, needs_cold_cache = {};
+  static constexpr bool has_spins = {}, has_host_memory = {}, needs_cold_cache = {};
 )",
                      layout.blocks, layout.cluster_blocks, layout.units, layout.lanes, layout.dense_outcomes,
-                     layout.host_roles, find_tally_block(context.test, context.seating), layout.has_host_memory != 0,
-                     needs_cold_cache) +
+                     layout.host_roles, find_tally_block(context.test, context.seating), layout.has_spins != 0,
+                     layout.has_host_memory != 0, needs_cold_cache) +
          emit_seats(context) + emit_play(context.test) + emit_warm(context) + emit_initialise(context) +
          emit_tally(context) + "};\n";
 }
@@ -203,12 +205,13 @@ std::string number_own_lines(const std::string& source) {
 
 }  // namespace
 
-KernelSource emit_kernel(const Test& test) {
+KernelSource emit_kernel(const Test& written) {
+  const PlayedTest played = plan_barriers(written);
+  const Test& test = played.test;
   require_runnable(test);
   const Seating seating = seat_threads(test);
-  const emit::BarrierMap barriers = emit::map_barriers(test, seating);
   KernelSource kernel{.codebook = Codebook{test}};
-  const Context context{test, seating, kernel.codebook, barriers};
+  const Context context{test, seating, kernel.codebook, played.barriers, played.barrier_flags};
   kernel.layout = make_layout(context);
   if (seating.cluster_blocks > 1) kernel.min_arch = 90;
   const std::string program = emit_program(context, kernel.layout);
@@ -228,7 +231,7 @@ KernelSource emit_kernel(const Test& test) {
   source += fmt::format(
       "extern \"C\" __global__ void DOGCAT_LAUNCH_BOUNDS {}(const __grid_constant__ Arguments arguments) {{\n",
       kernel.entry);
-  if (test.has_cpp_bodies()) source += "  if (threadIdx.x == 0) body_spin_limit = arguments.spin_limit;\n";
+  if (test.has_cpp_bodies()) source += "  prepare_bodies(arguments);\n";
   source += "  run_engine<Program>(arguments);\n}\n\n}  // namespace dogcat::engine\n";
   kernel.source = number_own_lines(source);
   return kernel;

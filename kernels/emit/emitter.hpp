@@ -19,6 +19,6 @@ struct KernelSource {
 };
 
 // Throws Unsupported, with the reason, for a test that can be checked but not run on one GPU.
-[[nodiscard]] KernelSource emit_kernel(const Test& test);
+[[nodiscard]] KernelSource emit_kernel(const Test& written);
 
 }  // namespace dogcat

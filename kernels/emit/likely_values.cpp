@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cstdint>
 
+#include "kernels/emit/runnable.hpp"
+#include "litmus/ir/evaluator.hpp"
 #include "litmus/ir/outcome.hpp"
 
 namespace dogcat {
@@ -18,36 +20,42 @@ void offer(std::vector<T>& set, const T& item, std::size_t limit) {
   if (set.size() < limit && std::find(set.begin(), set.end(), item) == set.end()) set.push_back(item);
 }
 
-Value read(const Image& image, int offset, int bytes) {
+Value read_bytes(const Image& image, int offset, int bytes) {
   Value value = 0;
   for (int byte = 0; byte < bytes; ++byte) value |= Value{image.at(offset + byte)} << (8 * byte);
   return value;
 }
 
-void write(Image& image, int offset, int bytes, Value value) {
-  for (int byte = 0; byte < bytes; ++byte) image.at(offset + byte) = static_cast<std::uint8_t>(value >> (8 * byte));
+void write_bytes(Image& image, int offset, int bytes, Value value) {
+  for (int byte = 0; byte < bytes; ++byte) image.at(offset + byte) = byte_of(value, byte);
 }
 
-// Applies every instruction to everything known so far, ignoring order and control flow.
+// A machine for execute() whose words are sets. It applies every instruction to everything known so far, ignoring order
+// and control flow: first all that memory can be given, and then all that registers can.
 class Guess {
  public:
+  using Word = std::vector<Value>;
+
   explicit Guess(const Test& test) : test_{test} {
     for (const Location& location : test.locations) {
       Image image(location.bytes());
       for (int element = 0; element < location.count; ++element) {
-        write(image, element * location.type.bytes, location.type.bytes, location.initial.at(element));
+        write_bytes(image, element * location.type.bytes, location.type.bytes, location.initial.at(element));
       }
       images_.push_back({image});
     }
     for (const Thread& thread : test.threads) registers_.emplace_back(thread.registers.size());
     for (const bool first_pass : {true, false}) {
-      for_each_instruction([&](int thread, const Instruction& step) { note_write(thread, step, first_pass); });
-      for_each_instruction([&](int thread, const Instruction& step) { note_results(thread, step); });
+      // Only a value that came through a register can be new the second time.
+      run(true, [&](const Instruction& step) {
+        return step.writes() && (first_pass || std::ranges::any_of(step.operands, &Operand::is_register));
+      });
+      run(false, [](const Instruction& step) { return !step.results.empty(); });
     }
   }
 
-  [[nodiscard]] std::vector<Value> values(const Observable& observable) const {
-    std::vector<Value> values;
+  [[nodiscard]] Word values(const Observable& observable) const {
+    Word values;
     if (observable.is_register()) {
       values = registers_[observable.thread][observable.index];
       offer(values, test_.threads[observable.thread].registers[observable.index].initial, most_values);
@@ -55,72 +63,112 @@ class Guess {
     }
     const int bytes = test_.locations[observable.index].type.bytes;
     for (const Image& image : images_[observable.index]) {
-      offer(values, read(image, observable.element * bytes, bytes), most_values);
+      offer(values, read_bytes(image, observable.element * bytes, bytes), most_values);
     }
     return values;
   }
 
+  [[nodiscard]] Word read(const Operand& operand, Type as) const {
+    if (!operand.is_register()) return {operand.constant & all_ones(as.bytes)};
+    const Type from = test_.threads[thread_].registers[operand.reg].type;
+    return mapped(values({thread_, operand.reg}), [&](Value value) { return convert(value, from, as); });
+  }
+
+  void write(int reg, const Word& word, Type from) {
+    if (writes_memory_) return;
+    const Type to = test_.threads[thread_].registers[reg].type;
+    for (const Value value : word) offer(registers_[thread_][reg], convert(value, from, to), most_values);
+  }
+
+  static Word slice(const Word& word, int /*width*/, int offset, Type part) {
+    return mapped(word, [&](Value value) { return slice_of(value, offset, part.bytes); });
+  }
+
+  static Word join(const Word& low, const Word& high, int offset) {
+    return combined(std::array{low, high}, [&](const Word& parts) { return parts[0] | parts[1] << (8 * offset); });
+  }
+
+  static Word compute(const Instruction& instruction, std::span<const Word> operands, int result) {
+    return combined(operands, [&](const Word& chosen) { return calculate(instruction, chosen, result); });
+  }
+
+  static std::optional<bool> decide(Relation, Type, const Operand&, const Operand&) { return true; }
+  static bool meet(const Instruction&) { return true; }
+
+  std::optional<Word> perform(const Operation& operation, const Word& first, const Word& second) {
+    Word found;
+    std::vector<Image>& images = images_[operation.address.location];
+    for (const int offset : offsets(operation)) {
+      for (std::size_t known = images.size(), index = 0; index < known; ++index) {
+        const Value old = read_bytes(images[index], offset, operation.bytes);
+        offer(found, old, most_values);
+        if (!writes_memory_) continue;
+        for (const Value operand : second) {
+          Image image = images[index];
+          write_bytes(image, offset, operation.bytes, written(operation, old, operand));
+          offer(images, image, most_images);
+        }
+      }
+    }
+    return found.empty() ? first : found;
+  }
+
  private:
-  template <typename Visit>
-  void for_each_instruction(const Visit& visit) {
-    for (int thread = 0; thread < std::ssize(test_.threads); ++thread) {
-      for (const Instruction& instruction : test_.threads[thread].code) visit(thread, instruction);
+  template <typename Function>
+  static Word mapped(const Word& word, const Function& function) {
+    Word results;
+    for (const Value value : word) offer(results, function(value), most_values);
+    return results;
+  }
+
+  // `function` of one value from each word, in every way.
+  template <typename Function>
+  static Word combined(std::span<const Word> words, const Function& function) {
+    std::size_t ways = 1;
+    for (const Word& word : words) ways *= word.size();
+    Word results;
+    Word chosen(words.size());
+    for (std::size_t way = 0; way < ways && results.size() < most_values; ++way) {
+      for (std::size_t index = words.size(), rest = way; index-- > 0; rest /= words[index].size()) {
+        chosen[index] = words[index][rest % words[index].size()];
+      }
+      offer(results, function(chosen), most_values);
     }
+    return results;
   }
 
-  [[nodiscard]] std::vector<Value> values(int thread, const Operand& operand) const {
-    return operand.is_register() ? values(Observable{thread, operand.reg}) : std::vector{operand.constant};
-  }
-
-  void note_write(int thread, const Instruction& instruction, bool first_pass) {
-    const auto& operands = instruction.operands;
-    // Only a value that came through a register can be new the second time.
-    if (!instruction.writes() || (!first_pass && !operands.back().is_register())) return;
-    const bool by_element = instruction.elements > 1 && operands.size() > 1;
-    const int bytes = by_element ? instruction.type.bytes : instruction.bytes();
-    const bool replaces =
-        !instruction.updates() || instruction.arithmetic == Arithmetic::cas || instruction.elements > 1;
-    std::vector<Image>& images = images_[instruction.address.location];
-    for (std::size_t known = images.size(), index = 0; index < known; ++index) {
-      for (const Value last : values(thread, operands.back())) {
-        Image image = images[index];
-        int offset = instruction.address.offset;
-        for (std::size_t element = 0; by_element && element + 1 < operands.size(); ++element, offset += bytes) {
-          write(image, offset, bytes, values(thread, operands[element]).front());
-        }
-        const Value old = read(image, offset, bytes);
-        write(image, offset, bytes, replaces ? last : apply(instruction.arithmetic, instruction.type, old, last));
-        offer(images, image, most_images);
+  template <typename Wanted>
+  void run(bool writes_memory, const Wanted& wanted) {
+    writes_memory_ = writes_memory;
+    for (thread_ = 0; thread_ < std::ssize(test_.threads); ++thread_) {
+      for (const Instruction& step : test_.threads[thread_].code) {
+        if (wanted(step)) execute(*this, step, lower(step, Pieces::whole));
       }
     }
   }
 
-  void note_results(int thread, const Instruction& instruction) {
-    for (int result = 0; result < std::ssize(instruction.results); ++result) {
-      const int bytes = instruction.bytes() / static_cast<int>(instruction.results.size());
-      const int reg = instruction.results[result];
-      const auto note = [&](Value value) {
-        const Type to = test_.threads[thread].registers[reg].type;
-        offer(registers_[thread][reg], convert(value, {instruction.type.kind, bytes}, to), most_values);
-      };
-      if (instruction.reads()) {
-        for (const Image& image : images_[instruction.address.location]) {
-          note(read(image, instruction.address.offset + result * bytes, bytes));
-        }
-        continue;
-      }
-      for (const Value left : values(thread, instruction.operands.front())) {
-        for (const Value right : values(thread, instruction.operands.back())) {
-          note(instruction.opcode == Opcode::move ? left
-                                                  : apply(instruction.arithmetic, instruction.type, left, right));
-        }
-      }
+  [[nodiscard]] std::vector<int> offsets(const Operation& access) const {
+    if (access.address.is_fixed()) return {access.address.offset};
+    std::vector<int> inside;
+    for (const Value index : read({.reg = access.address.reg}, index_type)) {
+      const std::optional<int> offset = offset_inside(test_, access, index);
+      if (offset) inside.push_back(*offset);
     }
+    return inside;
+  }
+
+  // A compare-and-swap is taken to succeed.
+  [[nodiscard]] Value written(const Operation& write, Value old, Value operand) const {
+    if (!write.updates() || write.instruction->arithmetic == Arithmetic::cas) return operand;
+    const bool shared = test_.locations[write.address.location].space == Space::shared;
+    return updated_value(*write.instruction, shared, old, operand, operand).value_or(old);
   }
 
   const Test& test_;
   std::vector<std::vector<Image>> images_;
-  std::vector<std::vector<std::vector<Value>>> registers_;
+  std::vector<std::vector<Word>> registers_;
+  int thread_ = 0;
+  bool writes_memory_ = false;
 };
 
 // Of a C++ body nothing is known but the constants that its condition mentions.

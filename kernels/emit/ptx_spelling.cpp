@@ -78,12 +78,10 @@ class InlineAsm {
 
 std::string ordering(const Instruction& instruction) {
   if (instruction.proxy == Proxy::non_coherent) return "";
-  switch (instruction.order) {
-    case Order::weak: return ".weak";
-    case Order::volatile_: return ".volatile";
-    case Order::mmio: return ".mmio.relaxed.sys";
-    default: return fmt::format(".{}.{}", to_string(instruction.order), to_string(instruction.scope));
-  }
+  if (instruction.order == Order::weak) return ".weak";
+  if (instruction.order == Order::volatile_) return ".volatile";
+  if (instruction.order == Order::mmio) return ".mmio.relaxed.sys";
+  return fmt::format(".{}.{}", to_string(instruction.order), to_string(instruction.scope));
 }
 
 bool is_arithmetic(Arithmetic operation) {
@@ -109,17 +107,13 @@ bool ptx_has_update(const Access& access) {
   if (update.elements > 1) {
     return floating && bytes == 4 && update.arithmetic == Arithmetic::add && access.space != Space::shared;
   }
-  switch (update.arithmetic) {
-    case Arithmetic::cas: return bytes >= 2;
-    case Arithmetic::exch: return bytes >= 4;
-    case Arithmetic::mul:
-    case Arithmetic::div: return false;
-    case Arithmetic::inc:
-    case Arithmetic::dec: return bytes == 4 && !floating;
-    case Arithmetic::min:
-    case Arithmetic::max: return word && !floating;
-    default: return word;
-  }
+  const Arithmetic operation = update.arithmetic;
+  if (operation == Arithmetic::cas) return bytes >= 2;
+  if (operation == Arithmetic::exch) return bytes >= 4;
+  if (operation == Arithmetic::inc || operation == Arithmetic::dec) return bytes == 4 && !floating;
+  if (operation == Arithmetic::min || operation == Arithmetic::max) return word && !floating;
+  return word && (operation == Arithmetic::add || operation == Arithmetic::sub || operation == Arithmetic::bit_and ||
+                  operation == Arithmetic::bit_or || operation == Arithmetic::bit_xor);
 }
 
 // `red` cannot acquire, exchange or compare: an `atom` whose result is dropped does as much.
@@ -196,7 +190,10 @@ Statement ptx_access(const Access& access) {
 }
 
 Statement ptx_fence(const Instruction& fence) {
-  if (fence.opcode == Opcode::proxy_fence) return {InlineAsm{}.statement("fence.proxy.alias;")};
+  if (fence.opcode == Opcode::proxy_fence) {
+    if (fence.proxy != Proxy::alias) throw Unsupported{"of the proxy fences, only fence.proxy.alias can be run"};
+    return {InlineAsm{}.statement("fence.proxy.alias;")};
+  }
   const bool one_sided = fence.order == Order::acquire || fence.order == Order::release;
   return {InlineAsm{}.statement(fmt::format("fence{};", ordering(fence))),
           one_sided || fence.scope == Scope::cluster ? 90 : 70};

@@ -6,7 +6,9 @@
 #include <set>
 #include <utility>
 
+#include "kernels/emit/loops.hpp"
 #include "kernels/emit/source_lines.hpp"
+#include "litmus/support/error.hpp"
 
 namespace dogcat::emit {
 namespace {
@@ -23,6 +25,9 @@ class RoleWriter {
       : context_{context},
         index_{index},
         thread_{context.test.threads[index]},
+        graph_{thread_.code},
+        loops_{find_loops(context.test, index)},
+        is_timed_{std::ranges::any_of(context.test.threads, can_time_out)},
         block_{context.seating.block_of_cta.at(thread_.placement.cta)} {}
 
   Statement write() {
@@ -43,9 +48,11 @@ class RoleWriter {
         "  [[maybe_unused]] u32 spins = 0, timed_out = 0;\n  [[maybe_unused]] const u32 gap = "
         "actor.below(at.arguments.roles[{}].gap);\n",
         index_);
+    if (is_timed_) text += "  WaitTimer timer{at.arguments};\n";
     text += "  wait_cycles(delay);\n" +
             std::string{needs_gaps(context_.seating) ? "  pause(actor.below(gap));\n" : ""} + code_ + hold_back();
     for (const std::string& value : kept_alive_) text += fmt::format("  actor.sink ^= fold({});\n", value);
+    if (is_timed_) text += fmt::format("  timer.finish(at, {}, live, timed_out);\n", index_);
     return {text + report() + "}\n", min_arch_};
   }
 
@@ -69,52 +76,40 @@ class RoleWriter {
     }
     arguments.emplace_back("actor.copy, actor.lane_mask");
     code_ = fmt::format(
-        "  body_timed_out[threadIdx.x] = false;\n  if (live) ::body_P{}({});\n{}  timed_out = "
-        "body_timed_out[threadIdx.x];\n",
-        index_, joined(arguments), copy_back);
-    if (thread_.lanes > 1) code_ += "  timed_out = __any_sync(actor.lane_mask, timed_out);\n";
+        "  body_waited[threadIdx.x] = 0;\n  if (live) ::body_P{}({});\n{}  const u32 waited = {};\n"
+        "  timed_out = waited != 0;\n  timer.has_waited((waited - 1) << waited_shift);\n",
+        index_, joined(arguments), copy_back,
+        thread_.lanes > 1 ? "first_waited(actor.lane_mask)" : "body_waited[threadIdx.x]");
   }
 
   // A thread that is not live, or has timed out, still takes its barriers: the code between them is in guarded
   // segments.
   void write_code() {
-    const std::vector<bool> in_loop = find_loops();
     open_segment();
     bool follows_access = false;
     for (step_ = 0; step_ < std::ssize(thread_.code); ++step_) {
       const Instruction& instruction = thread_.code[step_];
       // A sleep inside a loop would change what the compiler makes of the loop.
-      const bool opens_loop = in_loop[step_] && step_ > 0 && !in_loop[step_ - 1];
-      pauses_ = !in_loop[step_] || opens_loop;
+      const bool opens_loop = graph_.in_loop(step_) && step_ > 0 && !graph_.in_loop(step_ - 1);
+      pauses_ = !graph_.in_loop(step_) || opens_loop;
       if (instruction.accesses_memory() && follows_access && needs_gaps(context_.seating)) pause();
       if ((instruction.accesses_memory() || opens_loop) && follows_access && needs_pinning(instruction))
         code_ += "    keep_order();\n";
       follows_access |= instruction.accesses_memory();
+      if (graph_.is_loop_head(step_)) code_ += "    timer.begin_wait();\n";
+      if (instruction.guard)
+        code_ +=
+            fmt::format("    if (r{} {} 0) {{\n", instruction.guard->reg, instruction.guard->negated ? "==" : "!=");
       write_instruction(instruction);
+      if (instruction.guard) code_ += "    }\n";
     }
     close_segment();
-  }
-
-  [[nodiscard]] std::vector<bool> find_loops() const {
-    std::vector<bool> in_loop(thread_.code.size());
-    for (int step = 0; step < std::ssize(thread_.code); ++step) {
-      if (thread_.code[step].label.empty() || thread_.code[step].opcode == Opcode::label) continue;
-      for (int inside = label_step(thread_.code[step].label); inside <= step; ++inside) in_loop[inside] = true;
-    }
-    return in_loop;
-  }
-
-  [[nodiscard]] int label_step(const std::string& label) const {
-    const auto defines = [&](const Instruction& other) {
-      return other.opcode == Opcode::label && other.label == label;
-    };
-    return static_cast<int>(std::find_if(thread_.code.begin(), thread_.code.end(), defines) - thread_.code.begin());
   }
 
   void open_segment() { code_ += "  if (live && !timed_out) {\n"; }
 
   void close_segment() {
-    if (std::exchange(segment_spins_, false)) code_ += fmt::format("  give_up{}:;\n", segment_);
+    if (std::exchange(segment_is_left_, false)) code_ += fmt::format("  give_up{}:;\n", segment_);
     code_ += "  }\n";
     ++segment_;
   }
@@ -161,23 +156,40 @@ class RoleWriter {
         break;
       // The jump keeps an unused label from a warning; CUDA 12 allows no [[maybe_unused]] here.
       case Opcode::label: code_ += fmt::format("  goto step{0}; step{0}:;\n", step_); break;
-      case Opcode::jump: add({jump(instruction.label)}); break;
+      case Opcode::jump: add({jump()}); break;
       case Opcode::branch:
         add({fmt::format("if ({}) {}", compared(instruction.relation, instruction.type, operand(0), operand(1)),
-                         jump(instruction.label))});
+                         jump())});
         break;
       case Opcode::barrier_sync:
       case Opcode::barrier_arrive: write_barrier(instruction); break;
-      default: write_access(instruction); break;
+      case Opcode::load:
+      case Opcode::store:
+      case Opcode::atomic:
+      case Opcode::reduction: write_access(instruction); break;
+      case Opcode::pause: break;
+      case Opcode::exit: add({leave()}); break;
+      case Opcode::collective:
+      case Opcode::trap: throw std::logic_error{"the emitter was given an instruction that cannot be run"};
     }
   }
 
-  std::string jump(const std::string& label) {
-    const int target = label_step(label);
-    if (target > step_) return fmt::format("goto step{};", target);
-    segment_spins_ = true;
-    return fmt::format("{{ if (++spins < at.arguments.spin_limit) goto step{}; timed_out = 1; goto give_up{}; }}",
-                       target, segment_);
+  // No hardware barrier follows an exit, so the segment that it leaves is the last.
+  std::string leave() {
+    segment_is_left_ = true;
+    return fmt::format("goto give_up{};", segment_);
+  }
+
+  std::string jump() {
+    const int target = graph_.target(step_);
+    const auto is_entered = [&](const Loop& loop) { return loop.holds(target) && !loop.holds(step_); };
+    std::string go = fmt::format("goto step{};", target);
+    if (std::ranges::any_of(loops_, is_entered)) go = "{ timer.begin_wait(); " + go + " }";
+    if (!graph_.jumps_back(step_)) return go;
+    // A loop that counts was busy to the end.
+    const bool waits = std::ranges::find(loops_, target, &Loop::head)->waits;
+    return fmt::format("{{ if (++spins < at.arguments.spin_limit) {} timed_out = 1; {}{} }}", go,
+                       waits ? "" : "timer.begin_wait(); ", leave());
   }
 
   // All of a block's instances take the barrier together, which orders nothing more within any one of them.
@@ -185,9 +197,11 @@ class RoleWriter {
     const auto barrier = context_.barriers.find({index_, step_});
     if (barrier == context_.barriers.end()) return;
     close_segment();
+    if (is_timed_) code_ += "  timer.reach_barrier();\n";
     add({fmt::format(R"(asm volatile("barrier.{} {}, %0;" :: "r"({}U << at.arguments.instances_log2) : "memory");)",
                      instruction.opcode == Opcode::barrier_sync ? "sync" : "arrive", barrier->second.id,
                      barrier->second.participants)});
+    if (is_timed_) code_ += "  timer.leave_barrier();\n";
     open_segment();
   }
 
@@ -215,6 +229,7 @@ class RoleWriter {
   }
 
   void write_access(const Instruction& instruction) {
+    if (!instruction.address.is_fixed()) throw Unsupported{"a computed address cannot be run on a GPU"};
     const int location = instruction.address.location;
     locations_.insert(location);
     access_follows_read_ |= has_read_ || (instruction.split && instruction.reads());
@@ -233,7 +248,7 @@ class RoleWriter {
           fmt::format("  [[maybe_unused]] {} {} = 0;\n", bits_type(instruction.type.bytes), access.results.back());
     }
 
-    const Spelling spelling = context_.test.spelling;
+    const Spelling spelling = location == context_.barrier_flags ? Spelling::ptx : context_.test.spelling;
     const auto spell = [&](const Access& one) {
       add(spelling == Spelling::ptx ? ptx_access(one) : cpp_access(one, spelling));
     };
@@ -258,13 +273,18 @@ class RoleWriter {
 
   void write_results(const Instruction& instruction, const std::vector<std::string>& elements) {
     if (instruction.results.empty()) return;
+    // The compiler folds a widening into a load that it can see, and gives the load the widening's line.
+    const auto assign = [&](int reg, const std::string& bits, Type type) {
+      if (context_.test.spelling != Spelling::ptx) return add({assignment(reg, bits, type)});
+      code_ += "    " + assignment(reg, bits, type) + "\n";
+    };
     if (instruction.results.size() == elements.size()) {
       for (std::size_t element = 0; element < elements.size(); ++element) {
-        code_ += "    " + assignment(instruction.results[element], elements[element], instruction.type) + "\n";
+        assign(instruction.results[element], elements[element], instruction.type);
       }
     } else {
-      const std::string value = fmt::format("join<{}>({})", bits_type(instruction.bytes()), joined(elements));
-      code_ += "    " + assignment(instruction.results[0], value, {instruction.type.kind, instruction.bytes()}) + "\n";
+      assign(instruction.results[0], fmt::format("join<{}>({})", bits_type(instruction.bytes()), joined(elements)),
+             {instruction.type.kind, instruction.bytes()});
     }
     // ptxas deletes a weak load that nothing uses, and splits a vector load with an unused element. The use comes after
     // the last instruction, since waiting for a load would order it.
@@ -311,10 +331,13 @@ class RoleWriter {
   const Context& context_;
   int index_;
   const Thread& thread_;
+  FlowGraph graph_;
+  std::vector<Loop> loops_;
+  bool is_timed_;  // some thread of the test can time out
   int block_;
   int step_ = 0;
   int segment_ = 0;
-  bool segment_spins_ = false;
+  bool segment_is_left_ = false;
   bool pauses_ = true;
   bool has_read_ = false;
   bool access_follows_read_ = false;

@@ -15,6 +15,7 @@ struct Context {
   const Seating& seating;
   const Codebook& codebook;
   const BarrierMap& barriers;
+  std::optional<int> barrier_flags;  // a location
 };
 
 // Stands for "#line <the true line> "kernel.cu"", which is known only once the whole source is put together.

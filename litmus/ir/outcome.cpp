@@ -65,6 +65,14 @@ std::string name_of(const Test& test, const Observable& observable) {
   return location.count == 1 ? location.name : location.name + "[" + std::to_string(observable.element) + "]";
 }
 
+std::vector<std::string> thread_names(std::uint32_t threads) {
+  std::vector<std::string> names;
+  for (int thread = 0; thread < max_threads; ++thread) {
+    if (((threads >> thread) & 1) != 0) names.push_back("P" + std::to_string(thread));
+  }
+  return names;
+}
+
 bool evaluate(const Formula& formula, const Test& test, std::span<const Observable> order, const Outcome& outcome,
               const HybridPredicate& is_hybrid) {
   const auto holds = [&](const Formula& child) { return evaluate(child, test, order, outcome, is_hybrid); };

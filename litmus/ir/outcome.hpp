@@ -34,6 +34,9 @@ using Histogram = std::map<Outcome, std::uint64_t>;
 // "P1:r0", "x" or "x[3]".
 [[nodiscard]] std::string name_of(const Test& test, const Observable& observable);
 
+// "P0" for bit 0, and so on.
+[[nodiscard]] std::vector<std::string> thread_names(std::uint32_t threads);
+
 // Decides `hybrid(parts)` for the outcome being evaluated, which takes knowing what the test writes.
 using HybridPredicate = std::function<bool(std::span<const Observable> parts)>;
 

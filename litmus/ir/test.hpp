@@ -112,6 +112,7 @@ struct Test {
   std::map<std::string, std::string> params;
   Spelling spelling = Spelling::ptx;
   bool about_compiler = false;  // accesses that the compiler removed are this test's finding
+  bool about_hangs = false;     // so is a hang, which then fails nothing
 
   std::vector<Location> locations;
   std::vector<Alias> aliases;

@@ -26,10 +26,13 @@ void read_directive(Scanner& scanner, Draft& draft) {
     if (!spelling) scanner.expected("a spelling", "the spellings are ptx, cuda and atomic_ref");
     draft.test.spelling = *spelling;
     scanner = scanner.after_word();
+  } else if (directive == "about" && scanner.accept_keyword("hangs")) {
+    draft.test.about_hangs = true;
   } else if (directive == "about") {
     draft.test.about_compiler = scanner.accept_keyword("compiler");
     if (!draft.test.about_compiler && !scanner.accept_keyword("hardware")) {
-      scanner.expected("'compiler' or 'hardware'", "'@about compiler;' makes removed accesses the test's finding");
+      scanner.expected("'compiler', 'hardware' or 'hangs'",
+                       "'@about compiler;' makes removed accesses the test's finding");
     }
   } else if (directive == "timeout") {
     draft.test.timeout_words = read_words(scanner);

@@ -173,6 +173,7 @@ std::string print_init_block(const Test& test, bool typed) {
   std::string text = "{\n";
   if (test.spelling != Spelling::ptx) text += "  @spelling " + to_string(test.spelling) + ";\n";
   if (test.about_compiler) text += "  @about compiler;\n";
+  if (test.about_hangs) text += "  @about hangs;\n";
   for (const Words& group : declarations(test, typed)) {
     if (!group.empty()) text += "  " + join(group, "; ") + ";\n";
   }

@@ -146,6 +146,7 @@ std::string finding_text(const Test& test, const TestResult& result) {
   mention("hybrids", [&](const OutcomeResult& seen) { return seen.hybrid && !report::is_target(result, seen); });
   mention(test.timeout_words.empty() ? "a spin ran out" : test.timeout_words,
           [](const OutcomeResult& seen) { return !seen.timed_out.empty(); });
+  if (result.hang) text += ", a confirmed hang";
   return single_line(text);
 }
 

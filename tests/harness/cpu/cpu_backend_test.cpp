@@ -104,7 +104,7 @@ TEST(CpuBackend, RefusesWhatItCannotExpressAndSaysWhy) {
            {"u64 x = 0;", "ld.u32 r0, [x+2];", "misaligned"},
            {"x = 0; @about compiler;", "ld r0, x;", "compiler"},
            {"x = 0;", "bar.cta.sync 0, 1, 1; ld r0, x;", "quorum"},
-           {"x = 0;", "L:; bar.cta.sync 0; ld r0, x; beq r0, 1, L;", "repeated"},
+           {"x = 0;", "ld r0, x; bar.cta.sync 0, r0;", "run time"},
        }) {
     const auto test = parse_test("PTX t {" + row.init + "} P0@cta 0;" + row.code + " exists (P0:r0 == 0)");
     EXPECT_THAT([&] { run(test, 1); }, testing::ThrowsMessage<Unsupported>(testing::HasSubstr(row.reason)));

@@ -54,6 +54,43 @@ constexpr const char* library_calls = R"(PTX calls { @spelling atomic_ref; x; y;
   st.relaxed.gpu y, 1 | ld.relaxed.gpu r1, x ;
   exists (P1:r0 == 1 /\ P1:r1 == 0))";
 
+constexpr const char* fence_after_spin = R"(PTX fan_out { data; flag; }
+  P0@cta 0               | P1@cta 1                | P2@cta 1         ;
+  st.weak data, 1        | W:                      | bar.sync 0       ;
+  st.release.gpu flag, 1 | ld.relaxed.gpu r0, flag | ld.weak r1, data ;
+                         | beq r0, 0, W            |                  ;
+                         | fence.acq_rel.gpu       |                  ;
+                         | bar.sync 0              |                  ;
+  ~exists (P2:r1 == 0))";
+
+constexpr const char* wide_exchange = R"(PTX exchange { u64 x; u64 y; @spelling atomic_ref; }
+  P0@cta 0            | P1@cta 1                           ;
+  st.relaxed.gpu y, 1 | atom.acquire.gpu.exch.u64 r0, x, 2 ;
+  st.release.gpu x, 1 | ld.relaxed.gpu r1, y               ;
+  ~exists (P1:r0 == 1 /\ P1:r1 == 0))";
+
+constexpr const char* one_sided_fences = R"(PTX fences { x; y; @spelling atomic_ref; }
+  P0@cta 0            | P1@cta 1             ;
+  st.relaxed.gpu x, 1 | ld.relaxed.gpu r0, y ;
+  fence.release.gpu   | fence.acquire.gpu    ;
+  st.relaxed.gpu y, 1 | ld.relaxed.gpu r1, x ;
+  ~exists (P1:r0 == 1 /\ P1:r1 == 0))";
+
+constexpr const char* split_load = R"(PTX pieces { b64 x = cat; @spelling atomic_ref; }
+  P0@cta 0                  | P1@cta 0                     ;
+  st.relaxed.gpu.b64 x, dog | ld.volatile.b64.align2 r1, x ;
+  exists hybrid(P1:r1))";
+
+constexpr const char* barrier_in_loop = R"(PTX phases { x; }
+  P0@cta 0        | P1@cta 0        ;
+  L:              | L:              ;
+  st.weak x, r1   | bar.sync 0      ;
+  bar.sync 0      | ld.weak r0, x   ;
+  bar.sync 0      | bar.sync 0      ;
+  add r1, r1, 1   | add r1, r1, 1   ;
+  blt r1, 3, L    | blt r1, 3, L    ;
+  forall (P1:r0 == 2))";
+
 std::string mark(int thread, int index) { return "#line " + std::to_string(line_of({thread, index})); }
 
 struct Row {
@@ -114,6 +151,15 @@ std::vector<Row> rows() {
        {{"st.volatile.global.u32 [%0], %1", "st.volatile.global.v2.u32 [%0], {%1, %1}"}},
        State::changed,
        "widened"},
+      {"OnlyGivingUpSkipsTheFence", fence_after_spin, {}, State::intact, ""},
+      {"FenceBeforeBarrierNarrowed", fence_after_spin, {{"acq_rel.gpu", "acq_rel.cta"}}, State::changed, "GPU-wide"},
+      {"GenericAtomic", wide_exchange, {}, State::intact, ""},
+      {"GenericAcquireDropped", wide_exchange, {{"order_acquire", "order_relaxed"}}, State::changed, "no invalidation"},
+      {"LibraryFenceIsFull", one_sided_fences, {}, State::intact, "was strengthened"},
+      {"LibraryFenceDropped", one_sided_fences, {{"order_acquire", "order_relaxed"}}, State::changed, "no invalidation"},
+      {"WidenedPieces", split_load, {}, State::intact, ""},
+      {"WidenedPieceDropped", split_load, {{"t0_2 = *reinterpret_cast<volatile", "//"}}, State::changed, "not 4"},
+      {"BarrierAsFlags", barrier_in_loop, {}, State::intact, ""},
       {"BarrierRemoved", split_and_atomics, {{"barrier.sync", "//"}}, State::changed, "was removed"},
   };
 }

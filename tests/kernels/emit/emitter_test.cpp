@@ -33,7 +33,7 @@ TEST(Seating, ThreadsShareOnlyWhatTheTestSays) {
   }
 }
 
-TEST(Emitter, RefusesWhatOneGpuCannotRunOrCouldHangOn) {
+TEST(Emitter, RefusesWhatOneGpuCannotRun) {
   const char* one_block = "P0@cta 0 | P1@cta 0";
   struct Row {
     const char* places;
@@ -43,15 +43,38 @@ TEST(Emitter, RefusesWhatOneGpuCannotRunOrCouldHangOn) {
   for (const Row& row :
        {Row{"P0@cta 0,gpu 0 | P1@cta 0,gpu 1", "st.weak x, 1 | ld.weak r0, x ;", "several GPUs"},
         Row{one_block, "sust.weak x, 1 | ld.weak r0, x ;", "proxies"},
-        Row{one_block, "bar.cta.sync 0 | bar.cta.sync 1 ; bar.cta.sync 1 | bar.cta.sync 0 ;", "deadlock"},
         Row{one_block, "bar.cta.sync 1, 1, 2 | bar.cta.sync 1, 1, 2 ;", "quorum"},
         Row{one_block, "ld.weak r0, x | ; bar.cta.sync 1, r0 | bar.cta.sync 1, 0 ;", "run time"},
-        Row{one_block, "ld.weak r0, x | ; beq r0, 1, LC0 | ; bar.cta.sync 1 | bar.cta.sync 1 ; LC0: | ;", "branch"},
-        Row{"P0@cta 0,warp 0 | P1@cta 0,warp 0", "bar.cta.sync 1 | bar.cta.sync 1 ;", "whole warps"},
         Row{one_block, "atom.relaxed.gpu.mul r0, x, 2 | ;", "no atomic mul"}}) {
     const auto test = two_threads(row.places, row.rows);
     EXPECT_THAT([&] { static_cast<void>(emit_kernel(test)); },
                 testing::ThrowsMessage<Unsupported>(testing::HasSubstr(row.reason)));
+  }
+}
+
+TEST(Emitter, UsesTheHardwaresBarrierOnlyWhereItCannotHangTheCard) {
+  const char* one_block = "P0@cta 0 | P1@cta 0";
+  struct Row {
+    const char* places;
+    const char* rows;
+    bool hardware;
+    const char* why;
+  };
+  for (const Row& row : {
+           Row{one_block, "bar.sync 0 | bar.sync 0 ; bar.sync 0 | bar.sync 0 ;", true, "both use it twice"},
+           Row{one_block, "L: | ; ld r0, x | ; beq r0, 0, L | ; bar.sync 0 | bar.sync 0 ;", true, "a spin is bounded"},
+           Row{one_block, "bar.sync 0 | bar.sync 0 ; bar.sync 0 | ;", false, "one use has no partner"},
+           Row{one_block, "bar.sync 0 | bar.cta.arrive 0 ; bar.sync 0 | bar.cta.arrive 0 ;", false, "P1 can run ahead"},
+           Row{one_block, "bar.sync 0 | bar.sync 1 ; bar.sync 1 | bar.sync 0 ;", false, "they deadlock"},
+           Row{one_block, "bar.sync 0 | bar.sync 0 ; bar.sync 0 | bar.sync 1 ; bar.sync 1 | bar.sync 0 ;", false,
+               "they deadlock at a second use"},
+           Row{one_block, "ld r0, x | ; beq r0, 1, L | ; bar.sync 1 | bar.sync 1 ; L: | ;", false, "it may be skipped"},
+           Row{one_block, "L: | ; bar.sync 1 | bar.sync 1 ; ld r0, x | ; beq r0, 1, L | ;", false, "or repeated"},
+           Row{"P0@cta 0,warp 0 | P1@cta 0,warp 0", "bar.sync 1 | bar.sync 1 ;", false, "the hardware counts warps"},
+       }) {
+    const KernelSource kernel = emit_kernel(two_threads(row.places, row.rows));
+    EXPECT_EQ(kernel.source.find("barrier.sync") != std::string::npos, row.hardware) << row.why;
+    EXPECT_EQ(kernel.layout.has_barrier_flags == 0, row.hardware) << row.why;
   }
 }
 

@@ -1,11 +1,11 @@
-#include "kernels/audit/flow_graph.hpp"
+#include "kernels/audit/graph.hpp"
 
 #include <algorithm>
 #include <array>
 
 namespace dogcat::audit {
 
-NodeSet FlowGraph::after(std::span<const int> starts, const std::function<bool(int)>& stops) const {
+NodeSet Graph::after(std::span<const int> starts, const std::function<bool(int)>& stops) const {
   NodeSet seen(successors_.size());
   std::vector<int> pending{starts.begin(), starts.end()};
   while (!pending.empty()) {
@@ -20,7 +20,7 @@ NodeSet FlowGraph::after(std::span<const int> starts, const std::function<bool(i
   return seen;
 }
 
-NodeSet FlowGraph::reachable() const {
+NodeSet Graph::reachable() const {
   if (successors_.empty()) return {};
   NodeSet seen = after(std::array{0});
   seen[0] = true;
@@ -28,7 +28,7 @@ NodeSet FlowGraph::reachable() const {
 }
 
 // The edges that lead a depth-first search back to a node on its stack.
-std::set<FlowGraph::Edge> FlowGraph::back_edges() const {
+std::set<Graph::Edge> Graph::back_edges() const {
   if (successors_.empty()) return {};
   std::set<Edge> edges;
   NodeSet seen(successors_.size());
@@ -51,20 +51,20 @@ std::set<FlowGraph::Edge> FlowGraph::back_edges() const {
   return edges;
 }
 
-FlowGraph FlowGraph::reversed() const {
+Graph Graph::reversed() const {
   std::vector<std::vector<int>> predecessors(successors_.size());
   for (std::size_t node = 0; node < successors_.size(); ++node) {
     for (const int next : successors_[node]) predecessors[next].push_back(static_cast<int>(node));
   }
-  return FlowGraph{std::move(predecessors)};
+  return Graph{std::move(predecessors)};
 }
 
 // A body is what lies between a back edge's two ends. Leaving the other back edges out keeps an outer loop from leaking
 // into one that can be entered in the middle.
-std::vector<FlowGraph::Loop> FlowGraph::loops() const {
+std::vector<Graph::Loop> Graph::loops() const {
   const std::set<Edge> edges = back_edges();
-  const FlowGraph forwards = without(edges);
-  const FlowGraph backwards = reversed();
+  const Graph forwards = without(edges);
+  const Graph backwards = reversed();
   std::vector<Loop> loops;
   for (const Edge& edge : edges) {
     const int head = edge.second;
@@ -80,13 +80,13 @@ std::vector<FlowGraph::Loop> FlowGraph::loops() const {
   return loops;
 }
 
-FlowGraph FlowGraph::without(const std::set<Edge>& edges) const {
-  FlowGraph rest = *this;
+Graph Graph::without(const std::set<Edge>& edges) const {
+  Graph rest = *this;
   for (const auto& [from, to] : edges) std::erase(rest.successors_[from], to);
   return rest;
 }
 
-FlowGraph FlowGraph::without_back_edges() const { return without(back_edges()); }
+Graph Graph::without_back_edges() const { return without(back_edges()); }
 
 bool holds_any(const NodeSet& set, std::span<const int> nodes) {
   return std::any_of(nodes.begin(), nodes.end(), [&](int node) { return set[node]; });

@@ -1,4 +1,4 @@
-// flow_graph.hpp: control flow between numbered instructions, a test's or a kernel's. Node 0 is the entry.
+// graph.hpp: paths between numbered instructions, a kernel's or those of a test's FlowGraph. Node 0 is the entry.
 #pragma once
 
 #include <functional>
@@ -11,7 +11,7 @@ namespace dogcat::audit {
 
 using NodeSet = std::vector<bool>;
 
-class FlowGraph {
+class Graph {
  public:
   using Edge = std::pair<int, int>;
   struct Loop {
@@ -19,18 +19,18 @@ class FlowGraph {
     NodeSet body;
   };
 
-  explicit FlowGraph(std::vector<std::vector<int>> successors) : successors_{std::move(successors)} {}
+  explicit Graph(std::vector<std::vector<int>> successors) : successors_{std::move(successors)} {}
 
   // The nodes that a path of at least one edge leads to. A path ends at a node where `stops` holds.
   [[nodiscard]] NodeSet after(std::span<const int> starts, const std::function<bool(int)>& stops = {}) const;
   [[nodiscard]] NodeSet reachable() const;
   [[nodiscard]] std::vector<Loop> loops() const;
-  [[nodiscard]] FlowGraph without(const std::set<Edge>& edges) const;
-  [[nodiscard]] FlowGraph without_back_edges() const;
+  [[nodiscard]] Graph without(const std::set<Edge>& edges) const;
+  [[nodiscard]] Graph without_back_edges() const;
 
  private:
   [[nodiscard]] std::set<Edge> back_edges() const;
-  [[nodiscard]] FlowGraph reversed() const;
+  [[nodiscard]] Graph reversed() const;
 
   std::vector<std::vector<int>> successors_;
 };
