@@ -6,6 +6,7 @@ import fnmatch
 import itertools
 import json
 import math
+import re
 import sys
 import textwrap
 import warnings
@@ -26,6 +27,10 @@ VERDICT_LOOKS = {
     "unspecified": ("#b9a0ea", "...."),
 }
 OTHER_LOOK = ("#dddddd", "")
+HYBRID_COLOUR = "#e8590c"
+# Below this share a finding has no bar to speak of, and its panel gets a log scale.
+LEAST_LINEAR_SHARE = 0.02
+ZEROS_A_PICTURE = 2
 
 
 class BadInput(Exception):
@@ -53,6 +58,17 @@ class Panel:
     def dull(self) -> bool:
         return not any(row.count > 0 and (row.hybrid or row.kind in ("weak", "unspecified")) for row in self.rows)
 
+    @property
+    def guarded_zero(self) -> bool:
+        """What it asks about never appeared, and did in its control."""
+        return (not any(row.asked and row.count > 0 for row in self.rows)
+                and any(row.kind == "control" and row.count > 0 for row in self.rows))
+
+    @property
+    def has_rare_finding(self) -> bool:
+        return any(0 < row.count < LEAST_LINEAR_SHARE * row.total for row in self.rows
+                   if row.asked or row.kind in ("forbidden", "control"))
+
 
 def plain(text: str, limit: int) -> str:
     shown = "".join(character if character.isprintable() else " " for character in text)
@@ -67,13 +83,21 @@ def outcome_label(outcome: Any, order: Sequence[str]) -> str:
     return "\n".join([plain(outcome["words"], 44), *lines] if outcome.get("words") else lines)
 
 
+def asked_words(test: Any) -> str:
+    """The test's own name for its condition, which only its source has if no such outcome appeared."""
+    condition = str(test.get("condition", ""))
+    quantifier, _, formula = condition.partition(" ")
+    named = re.search(f'"([^"]*)" {re.escape(formula)};', test.get("source", ""))
+    return named[1] if named and quantifier != "forall" else condition
+
+
 def rows_of(test: Any) -> list[Row]:
     total = int(test["iterations"])
     forall = test.get("condition", "").startswith("forall")
     rows = [Row(outcome_label(outcome, test.get("observed", [])), int(outcome["count"]), total, outcome["verdict"],
                 outcome.get("hybrid", False),
                 outcome.get("matches_condition", False) != forall and not outcome.get("timed_out"))
-            for outcome in test["outcomes"] + test.get("unseen", [])]
+            for outcome in test["outcomes"]]
     if sum(row.count for row in rows) != total or any(row.count < 0 for row in rows):
         raise ValueError(f"the counts of {test['name']!r} do not sum to its iterations")
     # What must not be cut comes first; then the rows that stay are put in order of count.
@@ -84,7 +108,7 @@ def rows_of(test: Any) -> list[Row]:
     if rest:
         rows.append(Row(f"{len(rest):,} more", sum(row.count for row in rest), total, "rest"))
     if not test.get("target", {}).get("count", 1) and not any(row.asked for row in rows):
-        rows.append(Row(textwrap.fill(plain(test.get("condition", ""), 88), 44), 0, total, "rest", asked=True))
+        rows.append(Row(textwrap.fill(plain(asked_words(test), 88), 44), 0, total, "rest", asked=True))
     if control := test.get("control"):
         label = textwrap.fill(plain(f"control: {control.get('change', '')}", 88), 44)
         rows.append(Row(label, int(control["count"]), int(control["iterations"]), "control"))
@@ -94,6 +118,8 @@ def rows_of(test: Any) -> list[Row]:
 def panel_of(test: Any, results: Any) -> Panel:
     device = results["devices"][int(test["device"])]
     status = test["status"] if test.get("complete", True) or test["status"] == "fail" else "unfinished"
+    if test.get("known_failure") is not None:
+        status = {"fail": "known failure", "pass": "passed, though known to fail"}.get(status, status)
     parts = [status, f"{int(test['iterations']):,} iterations", f"{device['kind'].upper()}: {device['name']}"]
     if len(results["devices"]) > 1:
         parts[-1] += f" #{test['device']}"
@@ -136,6 +162,8 @@ def picture_of(panels: list[Panel]) -> list[Panel]:
     turns: dict[str, Iterator[int]] = defaultdict(itertools.count)
     ranked = sorted(tests.values(),
                     key=lambda test: (not test[0].failed, test[0].dull, next(turns[test[0].name.rpartition("/")[0]])))
+    zeros = [test for test in ranked if test[0].guarded_zero][:ZEROS_A_PICTURE]
+    ranked.sort(key=lambda test: (not test[0].failed, test not in zeros))
     chosen = [panel for test in ranked for panel in test][:PANELS_A_PICTURE]
     return sorted(chosen, key=lambda panel: (not tests[panel.name][0].failed, len(tests[panel.name][0].rows)))
 
@@ -148,16 +176,24 @@ def annotation(row: Row) -> str:
 
 def draw_panel(axes: Any, panel: Panel, depth: int) -> None:
     """`depth` is the number of rows to leave room for, so that neighbours' bars are equally thick."""
+    logarithmic = panel.has_rare_finding
     for place, row in enumerate(panel.rows):
         colour, hatch = VERDICT_LOOKS.get(row.kind, OTHER_LOOK)
         if row.count > 0:
-            axes.barh(place, float(row.count), height=0.6, color=colour, hatch=hatch, edgecolor="#333333", lw=0.6)
+            stands_out = row.asked or row.hybrid or row.kind in ("forbidden", "control")
+            axes.barh(place, float(row.count) if logarithmic else 100 * row.count / row.total, height=0.6,
+                      color=HYBRID_COLOUR if row.hybrid else colour, hatch=hatch, edgecolor="#333333", lw=0.6,
+                      alpha=1 if stands_out else 0.3)
         axes.annotate(annotation(row), (1, place), xycoords=("axes fraction", "data"), xytext=(4, 0),
                       textcoords="offset points", va="center", fontsize=7.5)
-    decades = math.ceil(math.log10(max(10, *(row.total for row in panel.rows))))
-    ticks = range(0, decades + 1, 1 + decades // 8)
-    axes.set(xscale="log", xlim=(0.4, 10.0**decades), ylim=(depth - 0.4, -0.6), axisbelow=True)
-    axes.set_xticks([10.0**decade for decade in ticks], [f"1e{decade}" if decade else "1" for decade in ticks])
+    if logarithmic:
+        decades = math.ceil(math.log10(max(10, *(row.total for row in panel.rows))))
+        ticks = range(0, decades + 1, 1 + decades // 8)
+        axes.set(xscale="log", xlim=(0.4, 10.0**decades), xlabel="count, log scale")
+        axes.set_xticks([10.0**decade for decade in ticks], [f"1e{decade}" if decade else "1" for decade in ticks])
+    else:
+        axes.set(xlim=(0, 100), xlabel="% of iterations")
+    axes.set(ylim=(depth - 0.4, -0.6), axisbelow=True)
     axes.set_yticks(range(len(panel.rows)), [row.label for row in panel.rows], fontsize=7, family="monospace")
     for label, row in zip(axes.get_yticklabels(), panel.rows):
         label.set_fontweight("bold" if row.asked else "normal")
@@ -174,13 +210,14 @@ def draw_page(panels: Sequence[Panel]) -> Any:
     columns = min(len(panels), 2)
     lines = [panels[first:first + columns] for first in range(0, len(panels), columns)]
     depths = [max(len(panel.rows) for panel in line) for line in lines]
-    figure = Figure(figsize=(8 * columns, 0.4 * sum(depths) + 0.8 * len(lines) + 0.5), layout="constrained")
+    figure = Figure(figsize=(8 * columns, 0.4 * sum(depths) + 1.0 * len(lines) + 0.5), layout="constrained")
     grid = figure.add_gridspec(len(lines), columns, height_ratios=depths)
     for index, panel in enumerate(panels):
         draw_panel(figure.add_subplot(grid[index]), panel, depths[index // columns])
     key = [Patch(facecolor=colour, hatch=hatch, edgecolor="#333333", label=verdict)
            for verdict, (colour, hatch) in VERDICT_LOOKS.items()]
-    key.append(Patch(visible=False, label="bold: what the test asks about; counts on a log scale"))
+    key.append(Patch(facecolor=HYBRID_COLOUR, edgecolor="#333333", label="torn"))
+    key.append(Patch(visible=False, label="bold and solid: what the test asks about"))
     figure.legend(handles=key, loc="lower center", ncol=len(key), frameon=False)
     strip = 0.4 / figure.get_figheight()
     figure.get_layout_engine().set(rect=(0, strip, 1, 1 - strip))

@@ -31,8 +31,9 @@ std::string chart_patterns() {
 }
 
 std::string inline_svg(const Chart& chart) {
-  return fmt::format(R"(<svg class="chart" viewBox="0 0 {} {}" role="group" aria-label="{}">{}</svg>)", chart_width,
-                     chart.height, xml_text(chart.title), chart.elements);
+  return fmt::format(
+      R"(<div class="scroll"><svg class="chart" viewBox="0 0 {} {}" role="group" aria-label="{}">{}</svg></div>)",
+      chart_width, chart.height, xml_text(chart.title), chart.elements);
 }
 
 std::string standalone_svg(const Chart& chart, const std::string& caption) {

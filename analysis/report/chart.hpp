@@ -19,7 +19,8 @@ struct Chart {
   int height = 0;
 };
 
-// The histogram and the control, on a log scale. It reaches at least `axis_end`, so that charts can share one scale.
+// The outcomes that appeared, the one asked about, and the control, on a log scale. It reaches at least `axis_end`, so
+// that charts can share one scale.
 [[nodiscard]] Chart outcome_chart(const TestResult& test, std::uint64_t axis_end = 0);
 
 // One for each group of rows: medians as bars, quartiles as whiskers and predictions as diamonds. `all` includes

@@ -6,6 +6,7 @@
 #include <array>
 
 #include "analysis/grading/summary.hpp"
+#include "analysis/report/advice.hpp"
 #include "analysis/report/chart.hpp"
 #include "analysis/report/escape.hpp"
 #include "analysis/report/page.hpp"
@@ -57,11 +58,18 @@ std::string sensitivity_of(const Results& results) {
     seen += test.target.count > 0 ? 1 : 0;
   }
   if (allowed == 0) return {};
-  return fmt::format(" Of {} that tests ask about and the model does not rule out, {} appeared.",
-                     counted(allowed, "outcome"), rounded_count(seen));
+  return fmt::format(" Where a test looked for something that PTX allows, it happened in {} of {}.", with_commas(seen),
+                     counted(allowed, "case"));
 }
 
-std::string verdict_html(const Results& results, const Summary& summary) {
+// The headline counts a test once for each device.
+std::string extent_of(const Page& page) {
+  if (page.labels.size() < 2) return {};
+  return fmt::format("{} on {} devices: ", counted(page.groups.size(), "test"), page.labels.size());
+}
+
+std::string verdict_html(const Page& page, const Summary& summary) {
+  const Results& results = page.results;
   if (results.tests.empty() && summary.overall == Overall::pass) {
     return R"(<header class="skipped"><h1>Measurements</h1><p>Timings have no verdict.</p></header>)";
   }
@@ -71,7 +79,8 @@ std::string verdict_html(const Results& results, const Summary& summary) {
   const std::size_t colon = line.find(':');
   return fmt::format(R"(<header class="{}"><h1><b>{} {}</b>{}</h1><p>{} {} iterations in {:.1f} s.{}</p></header>)",
                      kind, sign_for(kind), line.substr(0, colon), line.substr(colon), meaning_of(summary),
-                     rounded_count(summary.iterations), summary.seconds, sensitivity_of(results) + caveats_of(results));
+                     extent_of(page) + rounded_count(summary.iterations), summary.seconds,
+                     sensitivity_of(results) + caveats_of(results));
 }
 
 std::string devices_html(const Page& page) {
@@ -113,9 +122,8 @@ std::string measurements_html(const Page& page) {
 }
 
 std::string run_html(const RunInfo& run, const Results& results) {
-  std::string command;
-  for (const std::string& word : run.command.empty() ? results.command : run.command) command.append(word).append(" ");
-  return fmt::format("<p><code>{}</code>· seed {} · {}</p>", xml_text(command), run.seed.value_or(results.seed),
+  const std::string command = command_text(run.command.empty() ? results.command : run.command);
+  return fmt::format("<p><code>{}</code> · seed {} · {}</p>", xml_text(command), run.seed.value_or(results.seed),
                      xml_text(run.started));
 }
 
@@ -142,6 +150,7 @@ std::string page_html(const Page& page) {
   const Summary summary = summarize(page.results);
   const std::array sections{Section{"failures", "Failures and errors", problems_html(page)},
                             Section{"tearing", "Tearing", tearing_matrix_html(page)},
+                            Section{"atomics", "Atomics", atomics_html(page)},
                             Section{"flags", "Flags", flag_matrix_html(page)},
                             Section{"measurements", "Measurements", measurements_html(page)},
                             Section{"tests", "All tests", test_list_html(page)}};
@@ -149,7 +158,7 @@ std::string page_html(const Page& page) {
   for (const Section& section : sections) {
     if (!section.html.empty()) html += fmt::format(R"(<a href="#{}">{}</a>)", section.id, section.title);
   }
-  html += "</nav>\n" + verdict_html(page.results, summary) + devices_html(page);
+  html += "</nav>\n" + verdict_html(page, summary) + devices_html(page);
   // Room for the footer too: growing by doubling would hold a large page three times over.
   html.reserve(sections.back().html.size() + (std::size_t{1} << 20U));
   for (const Section& section : sections) {

@@ -4,6 +4,7 @@
 #include <array>
 #include <tuple>
 
+#include "analysis/report/advice.hpp"
 #include "analysis/report/escape.hpp"
 #include "analysis/report/page.hpp"
 #include "analysis/report/wording.hpp"
@@ -33,7 +34,7 @@ struct Place {
 
 struct MatrixKind {
   std::string_view introduction;
-  std::optional<Place> (*place_of)(const TestResult&);
+  std::vector<Place> (*places_of)(const TestResult&);
   std::vector<Symptom> symptoms;
   std::string_view all_clear;
 };
@@ -55,12 +56,36 @@ double rate_of(const TestResult& test, const Symptom& symptom) {
   return test.iterations == 0 ? 0 : static_cast<double>(count_of(test, symptom)) / static_cast<double>(test.iterations);
 }
 
-// A cell takes its look from its most urgent test, and leads to the one that shows most.
+// "dog cat": who wrote each stretch of the commonest hybrid.
+std::vector<std::string> writers_of(const TestResult& test) {
+  constexpr std::size_t most_stretches = 4;
+  const auto commonest = std::ranges::max_element(
+      test.outcomes, {}, [](const OutcomeResult& outcome) { return outcome.hybrids.empty() ? 0 : outcome.count; });
+  std::vector<std::string> writers;
+  if (commonest == test.outcomes.end() || commonest->hybrids.empty()) return writers;
+  for (const HybridByte& byte : bytes_as_shown(commonest->hybrids.front())) {
+    if (writers.empty() || (writers.back() != byte.origin && writers.size() < most_stretches))
+      writers.push_back(byte.origin);
+  }
+  return writers;
+}
+
+std::string writers_html(const TestResult& test) {
+  std::string html;
+  for (const std::string& writer : writers_of(test)) {
+    html += fmt::format(R"(<i class="{}">{}</i> )", writer == "dog" || writer == "cat" ? writer : "",
+                        xml_text(single_line(writer, 4)));
+  }
+  return html.empty() ? html : R"(<span class="writers">)" + html + "</span>";
+}
+
+// A cell takes its look from its most urgent test, and leads to one that shows the cat, or else shows most.
 const Entry& most_telling(const std::vector<Entry>& entries, const MatrixKind& kind) {
   const auto weight = [&](const Entry& entry) {
     double rate = 0;
     for (const Symptom& symptom : kind.symptoms) rate += rate_of(*entry.test, symptom);
-    return std::tuple{urgency(*entry.test), rate, entry.test->target.allowed};
+    return std::tuple{urgency(*entry.test), std::ranges::count(writers_of(*entry.test), "cat") > 0, rate,
+                      entry.test->target.allowed};
   };
   return *std::max_element(entries.begin(), entries.end(),
                            [&](const Entry& left, const Entry& right) { return weight(left) < weight(right); });
@@ -79,16 +104,17 @@ std::string cell_html(const std::vector<Entry>& entries, const MatrixKind& kind)
         fmt::format("<span>◆ {} {}</span>", symptom.words, xml_text(rate_text(count_of(top, symptom), top.iterations)));
   }
   const bool seen = !lines.empty();
+  lines += writers_html(*lead.test);
   std::string look = status_word(*lead.test);
   if (look != "pass") lines.insert(0, fmt::format("<span>{} {}</span>", sign_for(look), look));
   if (look == "pass" && seen) {
     look = "seen";
-  } else if (look == "pass" && lead.test->target.allowed && !makes_claim(*lead.test)) {
+  } else if (look == "pass" && (lead.test->target.allowed || is_unsafe(*lead.test))) {
     // Green here would recommend code that merely got lucky.
-    look = "skipped";
-    lines = "<span>○ unseen, allowed</span>";
+    look = "unpromised";
+    lines = "<span>○ never seen</span><span>not promised</span>";
   } else if (look == "pass") {
-    lines = fmt::format("<span>✓ {}</span>", kind.all_clear);
+    lines = fmt::format("<span>✓ {}</span><span>guaranteed</span>", kind.all_clear);
   }
 
   std::uint64_t iterations = 0;
@@ -113,8 +139,8 @@ class Axis {
 
  private:
   static long rank_of(const std::string& label) {
-    constexpr std::array weakest_first{"none", "writer", "reader",   "both",    "cta",   "cluster", "gpu",
-                                       "sys",  "plain",  "volatile", "relaxed", "bytes", "halves"};
+    constexpr std::array weakest_first{"none",   "writer", "reader",   "both",    "block", "cluster", "device",
+                                       "system", "plain",  "volatile", "relaxed", "bytes", "halves"};
     const long number = std::strtol(label.c_str(), nullptr, 10);
     return number > 0 ? number : std::find(weakest_first.begin(), weakest_first.end(), label) - weakest_first.begin();
   }
@@ -138,7 +164,7 @@ std::string table_html(const std::string& title, const Table& table, const Matri
     html += R"(<tr><th scope="row">)" + xml_text(row);
     for (const std::string& column : table.columns.labels()) {
       const auto cell = table.cells.find({row, column});
-      html += cell == table.cells.end() ? "<td>·" : cell_html(cell->second, kind);
+      html += cell == table.cells.end() ? "<td><small>not run</small>" : cell_html(cell->second, kind);
     }
   }
   return html + "</table></div>\n";
@@ -157,14 +183,14 @@ std::string matrix_html(const Page& page, const MatrixKind& kind) {
   std::map<std::pair<std::string, std::string>, Table> tables;
   for (const TestGroup& group : page.groups) {
     for (const TestResult* test : group.results) {
-      const std::optional<Place> place = kind.place_of(*test);
-      if (!place) continue;
-      Table& table = tables[{place->title, devices_of_table(page, *test)}];
-      if (std::max(table.rows.labels().size(), table.columns.labels().size()) > longest_axis) return {};
-      table.corner = place->corner;
-      table.rows.add(place->row);
-      table.columns.add(place->column);
-      table.cells[{place->row, place->column}].push_back({test, &group});
+      for (const Place& place : kind.places_of(*test)) {
+        Table& table = tables[{place.title, devices_of_table(page, *test)}];
+        if (std::max(table.rows.labels().size(), table.columns.labels().size()) > longest_axis) return {};
+        table.corner = place.corner;
+        table.rows.add(place.row);
+        table.columns.add(place.column);
+        table.cells[{place.row, place.column}].push_back({test, &group});
+      }
     }
   }
   if (tables.empty()) return {};
@@ -180,44 +206,60 @@ std::string matrix_html(const Page& page, const MatrixKind& kind) {
   return html + "</div>";
 }
 
-std::optional<Place> tearing_place(const TestResult& test) {
+std::vector<Place> tearing_places(const TestResult& test) {
   const std::string access = param(test, "access");
   const std::string width = param(test, "width");
-  if (suite_of(test) != "tearing" || access.empty() || width.empty()) return std::nullopt;
-  return Place{makes_claim(test) ? "One aligned instruction" : "Several instructions", "access", access,
-               width + " bits"};
+  if (suite_of(test) != "tearing" || access.empty() || width.empty()) return {};
+  return {
+      Place{makes_claim(test) ? "One aligned instruction" : "Several instructions", "access", access, width + " bits"}};
 }
 
-std::optional<Place> flag_place(const TestResult& test) {
-  if (suite_of(test) != "flags") return std::nullopt;
+Place scope_place(const std::string& protocol, const std::string& scope) {
+  const std::string column = scope == "cta" ? "block" : scope == "gpu" ? "device" : scope == "sys" ? "system" : scope;
+  return {"Scopes", "protocol \\ scope", protocol, column};
+}
+
+std::vector<Place> flag_places(const TestResult& test) {
+  if (suite_of(test) != "flags") return {};
   if (test.params.contains("flag") && test.params.contains("fence")) {
-    return Place{"Fences, with " + param(test, "data") + " data", "flag \\ fence in", param(test, "flag"),
-                 param(test, "fence")};
+    const std::string flag = param(test, "flag");
+    const std::string fence = param(test, "fence");
+    std::vector<Place> places{{"Fences, with " + param(test, "data") + " data", "flag \\ fence in", flag, fence}};
+    // These two are the protocols of the other table, at device scope.
+    if (flag == "volatile" && fence == "both") places.push_back(scope_place("fences, two blocks", "gpu"));
+    if (flag == "acquire release" && fence == "none") places.push_back(scope_place(flag + ", two blocks", "gpu"));
+    return places;
   }
-  if (!test.params.contains("scope")) return std::nullopt;
+  if (!test.params.contains("scope")) return {};
   const std::string protocol = test.params.contains("order")
                                    ? "atomic_ref " + param(test, "order")
                                    : param(test, "protocol") + ", " + param(test, "placement");
-  return Place{"Scopes", "protocol \\ scope", protocol, param(test, "scope")};
+  return {scope_place(protocol, param(test, "scope"))};
 }
 
 }  // namespace
 
 std::string tearing_matrix_html(const Page& page) {
   const auto torn = [](const TestResult& /*test*/, const OutcomeResult& seen) { return seen.hybrid; };
-  return matrix_html(page, {.introduction = "Can a value be part dog, part cat? A cell leads to its most telling test.",
-                            .place_of = tearing_place,
-                            .symptoms = {{"torn", torn}},
-                            .all_clear = "whole"});
+  return matrix_html(
+      page,
+      {.introduction = "Can a value be part dog, part cat? Memory holds the bytes of a cat (or some other old value), "
+                       "one thread stores those of a dog over them, and another reads. Green means that PTX promises a "
+                       "whole value; blue, only that this device gave one. A cell leads to its most telling test.",
+       .places_of = tearing_places,
+       .symptoms = {{"torn", torn}},
+       .all_clear = "whole"});
 }
 
 std::string flag_matrix_html(const Page& page) {
   const auto missed = [](const TestResult& /*test*/, const OutcomeResult& seen) { return !seen.timed_out.empty(); };
-  return matrix_html(page, {.introduction = "Is the flag ever seen, and is the data behind it fresh? "
-                                            "Green is for protocols that the model guarantees.",
-                            .place_of = flag_place,
-                            .symptoms = {{"stale", is_target}, {"flag missed", missed}},
-                            .all_clear = "fresh"});
+  return matrix_html(
+      page, {.introduction = "Is the flag ever seen, and is the data behind it fresh? "
+                             "Green is for protocols that the model guarantees. A fence is __threadfence(); at block "
+                             "scope it is __threadfence_block(), and at system scope __threadfence_system().",
+             .places_of = flag_places,
+             .symptoms = {{"stale", is_target}, {"flag missed", missed}},
+             .all_clear = "fresh"});
 }
 
 }  // namespace dogcat::report

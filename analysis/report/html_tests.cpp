@@ -4,10 +4,12 @@
 #include <set>
 
 #include "analysis/grading/summary.hpp"
+#include "analysis/report/advice.hpp"
 #include "analysis/report/chart.hpp"
 #include "analysis/report/escape.hpp"
 #include "analysis/report/page.hpp"
 #include "analysis/report/wording.hpp"
+#include "litmus/support/text.hpp"
 
 namespace dogcat::report {
 namespace {
@@ -25,6 +27,26 @@ std::string settings_text(const auto& settings) {
   for (const auto& [name, value] : settings) text += fmt::format("{}{}={}", text.empty() ? "" : " ", name, value);
   return text;
 }
+
+std::string keywords_of(const TestResult& test) {
+  const std::vector<std::string> words = cuda_words(test);
+  return settings_text(test.params) + (words.empty() ? "" : " · in CUDA: " + join(words, "; "));
+}
+
+std::string unseen_html(const TestResult& test) {
+  if (test.unseen.empty()) return {};
+  constexpr std::size_t most_listed = 20;
+  std::string text;
+  for (const OutcomeResult& outcome : std::span{test.unseen}.first(std::min(test.unseen.size(), most_listed))) {
+    text.append(outcome_text(outcome)).append("\n");
+  }
+  return fmt::format("<details><summary>{} that the model allows never appeared</summary>{}</details>",
+                     counted(test.unseen.size(), "outcome"),
+                     preformatted(text + (test.unseen.size() > most_listed ? "…" : "")));
+}
+
+// A sound GPU runs out of polls now and then.
+bool often_times_out(const TestResult& test) { return timed_out_count(test) > test.iterations / 100; }
 
 std::string facts_of(const TestResult& test) {
   std::string html = fact("ran", fmt::format("{} in {}, {:.3g} s", counted(test.iterations, "iteration"),
@@ -45,7 +67,7 @@ std::string result_panel(const Page& page, const TestResult& test, std::uint64_t
   std::string html = "<div>";
   if (page.labels.size() > 1) html += fmt::format("<h3>{} {}</h3>", badge(test), xml_text(page.labels[test.device]));
   if (!test.reason.empty()) html += preformatted(test.reason, "prose");
-  if (test.iterations > 0) html += inline_svg(outcome_chart(test, axis_end)) + facts_of(test);
+  if (test.iterations > 0) html += inline_svg(outcome_chart(test, axis_end)) + unseen_html(test) + facts_of(test);
   return html + preformatted(test.explanation, "prose") + "</div>";
 }
 
@@ -68,6 +90,8 @@ std::string tags_of(const TestGroup& group) {
     if (test->target.allowed && test->target.count == 0 && test->iterations > 0) tags.insert("unseen");
     const TestResult& first = *group.results.front();
     if (test->status != first.status || (test->target.count == 0) != (first.target.count == 0)) tags.insert("differs");
+    if (often_times_out(*test) != often_times_out(first)) tags.insert("differs");
+    if (is_unsafe(*test)) tags.insert("unsafe");
     for (const OutcomeResult& outcome : test->outcomes) {
       tags.insert(to_string(outcome.verdict));
       if (outcome.hybrid) tags.insert("hybrid");
@@ -80,35 +104,59 @@ std::string tags_of(const TestGroup& group) {
 }
 
 // "30.7% | 24.0%", or the range of a larger fleet.
-std::string rates_side_by_side(const TestGroup& group) {
-  const auto text_of = [](const TestResult* test) {
-    return test->iterations == 0 ? to_string(test->status) : rate_text(test->target.count, test->iterations);
+std::string rates_side_by_side(const TestGroup& group, std::uint64_t (*count_of)(const TestResult&)) {
+  const auto text_of = [&](const TestResult* test) {
+    return test->iterations == 0 ? to_string(test->status) : rate_text(count_of(*test), test->iterations);
   };
   std::string text;
   if (group.results.size() <= most_devices_side_by_side) {
     for (const TestResult* test : group.results) text.append(text.empty() ? "" : " | ").append(text_of(test));
     return text;
   }
-  const auto rate_of = [](const TestResult* test) {
-    return test->iterations == 0 ? -1 : static_cast<double>(test->target.count) / static_cast<double>(test->iterations);
-  };
-  const auto [least, most] =
-      std::minmax_element(group.results.begin(), group.results.end(),
-                          [&](auto* left, auto* right) { return rate_of(left) < rate_of(right); });
-  return fmt::format("{} to {} on {} devices", text_of(*least), text_of(*most), group.results.size());
+  const auto [least, most] = std::ranges::minmax(group.results, {}, [&](const TestResult* test) {
+    return test->iterations == 0 ? -1 : static_cast<double>(count_of(*test)) / static_cast<double>(test->iterations);
+  });
+  return fmt::format("{} to {} on {} devices", text_of(least), text_of(most), group.results.size());
+}
+
+std::string finding_side_by_side(const TestGroup& group) {
+  const TestResult& first = *group.worst;
+  std::string text = single_line(target_subject(first), 160) + ": " +
+                     rates_side_by_side(group, [](const TestResult& test) { return test.target.count; });
+  if (!first.target.allowed) text += ", forbidden";
+  const auto timed_out = std::ranges::find_if(group.results, [](auto* test) { return timed_out_count(*test) > 0; });
+  if (timed_out != group.results.end()) {
+    text += fmt::format("; {}: {}", single_line(timeout_words(**timed_out), 80),
+                        rates_side_by_side(group, timed_out_count));
+  }
+  std::vector<std::uint64_t> controls;
+  for (const TestResult* test : group.results) {
+    if (test->control) controls.push_back(test->control->count);
+  }
+  return controls.empty() ? text : text + "; control: at least " + rounded_count(std::ranges::min(controls));
 }
 
 std::string group_finding(const Page& page, const TestGroup& group) {
   const TestResult& worst = *group.worst;
   std::string text = single_line(finding(worst), 160);
   if (status_word(worst) == "pass") {
-    if (group.results.size() > 1) return single_line(target_subject(worst), 160) + ": " + rates_side_by_side(group);
+    if (group.results.size() > 1) return finding_side_by_side(group);
     return text + (worst.control ? "; control: " + rounded_count(worst.control->count) : "");
   }
   if (page.labels.size() == 1) return text;
   const auto alike = std::count_if(group.results.begin(), group.results.end(),
                                    [&](const TestResult* test) { return urgency(*test) == urgency(worst); });
   return text + " (" + page.labels[worst.device] + (alike == 1 ? "" : fmt::format(" and {} more", alike - 1)) + ")";
+}
+
+std::string cure_html(const Page& page, const TestResult& test) {
+  if (!is_unsafe(test)) return {};
+  const auto likeness = [&](const TestGroup& other) { return likeness_as_cure(test, *other.worst); };
+  const TestGroup& best = *std::ranges::max_element(page.groups, {}, likeness);
+  const std::string link =
+      likeness(best) == 0 ? ""
+                          : fmt::format(R"( <a href="#{}">{}</a> works.)", best.anchor, xml_text(best.worst->name));
+  return fmt::format(R"(<p class="cure seen"><b>Unsafe.</b> {}{}</p>)", xml_text(cure_of(test)), link);
 }
 
 // A browser that runs scripts skips what is in <noscript>, so page.js builds a test's charts only when it is opened.
@@ -121,10 +169,10 @@ std::string test_html(const Page& page, const TestGroup& group) {
   return fmt::format(
       R"(<details class="test" id="{}" data-tags="{}"><summary>{}<span class="name">{} </span>)"
       R"(<span class="finding">{}</span></summary><div class="body"><p class="about">{} )"
-      R"(<span class="faint">{}</span></p><noscript><div class="columns">{}{}</div></noscript></div></details>)"
+      R"(<span class="faint">{}</span></p>{}<noscript><div class="columns">{}{}</div></noscript></div></details>)"
       "\n",
       group.anchor, tags_of(group), badge(test), xml_text(test.name), xml_text(group_finding(page, group)),
-      xml_text(test.description), xml_text(settings_text(test.params)), panels, source_panel(group));
+      xml_text(test.description), xml_text(keywords_of(test)), cure_html(page, test), panels, source_panel(group));
 }
 
 using Choices = std::vector<std::pair<std::string, std::string>>;
@@ -144,11 +192,9 @@ std::string filters_html(const Page& page) {
     if (const std::string suite = suite_of(test); !suite.empty())
       suites["suite-" + file_name(suite)] = single_line(suite, 30);
   }
-  Choices outcomes{{"forbidden", "forbidden outcome seen"},
-                   {"weak", "weak outcome seen"},
-                   {"hybrid", "hybrid seen"},
-                   {"timed-out", "a spin ran out"},
-                   {"unseen", "allowed, but not seen"}};
+  Choices outcomes{{"forbidden", "forbidden outcome seen"}, {"unsafe", "an unsafe pattern"},
+                   {"weak", "weak outcome seen"},           {"hybrid", "hybrid seen"},
+                   {"timed-out", "a spin ran out"},         {"unseen", "allowed, but not seen"}};
   if (page.labels.size() > 1) outcomes.emplace_back("differs", "devices disagree");
   return R"(<div id="filters" hidden><input id="search" type="search" aria-label="search" )"
          R"html(placeholder="Search names, findings and parameters (/)">)html" +
@@ -176,6 +222,8 @@ std::string problem_html(const Page& page, const TestGroup& group, bool in_full)
     html += fmt::format(R"(<p>{} <span class="faint">· {}</span></p>)", xml_text(single_line(finding(*result))),
                         xml_text(page.address_of(*result)));
   }
+  html += "<dl>" + fact("file", test.file) +
+          fmt::format("<dt>run it</dt><dd><code>{}</code></dd></dl>", xml_text(command_for(test, page.results)));
   if (in_full && test.status == Status::fail && test.iterations > 0) {
     html += fmt::format(R"(<div class="columns"><div>{}</div><div>{}{}</div></div>)", inline_svg(outcome_chart(test)),
                         preformatted(test.explanation, "prose"), preformatted(test.source));

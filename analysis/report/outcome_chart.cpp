@@ -25,14 +25,13 @@ constexpr std::size_t characters_a_line = 62;
 std::vector<const OutcomeResult*> rows_of(const TestResult& test) {
   using Rank = std::tuple<bool, bool, bool, std::uint64_t, std::string>;
   std::vector<std::pair<Rank, const OutcomeResult*>> ranked;
-  const bool all_fit = test.outcomes.size() + test.unseen.size() <= most_plain_rows;
-  for (const auto* outcomes : {&test.outcomes, &test.unseen}) {
-    for (const OutcomeResult& outcome : *outcomes) {
-      const std::uint64_t rarity = all_fit && !outcome.hybrid ? 0 : ~outcome.count;
-      ranked.emplace_back(
-          Rank{!is_offending(test, outcome), !is_target(test, outcome), !outcome.hybrid, rarity, outcome_key(outcome)},
-          &outcome);
-    }
+  const bool all_fit = test.outcomes.size() <= most_plain_rows;
+  ranked.reserve(test.outcomes.size());
+  for (const OutcomeResult& outcome : test.outcomes) {
+    const std::uint64_t rarity = all_fit && !outcome.hybrid ? 0 : ~outcome.count;
+    ranked.emplace_back(
+        Rank{!is_offending(test, outcome), !is_target(test, outcome), !outcome.hybrid, rarity, outcome_key(outcome)},
+        &outcome);
   }
   std::sort(ranked.begin(), ranked.end());
   std::vector<const OutcomeResult*> rows;
@@ -59,8 +58,8 @@ std::vector<std::string> wrap_state(const OutcomeResult& outcome) {
 // The class of a byte's cell, and a label that fits it.
 std::pair<std::string, std::string> look_of(const std::string& origin) {
   if (origin == "dog" || origin == "cat") return {origin, origin};
-  if (origin == "initial") return {origin, "init"};
-  if (origin == "nothing") return {origin, "none"};
+  if (origin == "old") return {origin, origin};
+  if (origin == "???") return {"nothing", origin};
   return {"thread", single_line(origin, 4)};
 }
 
@@ -138,21 +137,23 @@ class HistogramDrawing {
     const std::string figure = count < 100'000'000'000 ? with_commas(count) : rounded_count(count);
     put(R"(<text class="{}" x="{}" y="{}">{}</text>)", count > 0 ? "count" : "count faint", chart_width - 4, y_ + 10,
         count > 0 ? figure + " · " + xml_text(rate_text(count, iterations)) : "not seen");
+    put(R"(<text class="share" x="{}" y="{}">{}</text>)", bar_left - 6, y_ + 10,
+        xml_text(rate_text(count, iterations)));
     y_ += bar_height + 6;
   }
 
   void add_bytes(const HybridValue& hybrid) {
     constexpr std::size_t bytes_a_line = 16;
     constexpr int cell = 28;
-    put(R"(<text x="19" y="{}">hybrid {}</text><text class="faint" x="19" y="{}">low byte first</text>)", y_ + 11,
-        xml_text(single_line(hybrid.name, 6)), y_ + 23);
-    for (std::size_t index = 0; index < hybrid.bytes.size(); ++index) {
+    put(R"(<text class="faint" x="6" y="{}">bytes of {}</text><text class="faint" x="6" y="{}">written by</text>)",
+        y_ + 11, xml_text(single_line(hybrid.name, 6)), y_ + 23);
+    const std::vector<HybridByte> bytes = bytes_as_shown(hybrid);
+    for (std::size_t index = 0; index < bytes.size(); ++index) {
       if (index > 0 && index % bytes_a_line == 0) y_ += cell;
-      const auto [look, label] = look_of(hybrid.bytes[index].origin);
+      const auto [look, label] = look_of(bytes[index].origin);
       put(R"svg(<g class="byte {}" transform="translate({} {})"><rect width="26" height="26" rx="3"/>)svg"
           R"(<text x="13" y="11">{:02x}</text><text x="13" y="22">{}</text></g>)",
-          look, bar_left + cell * static_cast<int>(index % bytes_a_line), y_, hybrid.bytes[index].value,
-          xml_text(label));
+          look, bar_left + cell * static_cast<int>(index % bytes_a_line), y_, bytes[index].value, xml_text(label));
     }
     y_ += cell + 4;
   }
@@ -168,20 +169,11 @@ Chart outcome_chart(const TestResult& test, std::uint64_t axis_end) {
   const std::uint64_t most =
       std::max({axis_end, test.iterations, test.control ? test.control->count : 0, std::uint64_t{10}});
   HistogramDrawing histogram{static_cast<int>(std::ceil(std::log10(static_cast<double>(most))))};
-  const std::vector<const OutcomeResult*> rows = rows_of(test);
-  // The zero that the test is about deserves a row, though no outcome stands for it.
-  if (test.target.count == 0 &&
-      std::none_of(rows.begin(), rows.end(), [&](auto* row) { return is_target(test, *row); })) {
-    const std::string_view label = !test.target.allowed ? "✕ forbidden"
-                                   : makes_claim(test)  ? "claimed absent"
-                                                        : "asked for";
-    histogram.add_other(test.target.allowed ? "rest" : "forbidden", label, target_subject(test), 0, test.iterations);
-  }
   std::array<std::size_t, 2> room{most_plain_rows, most_hybrid_rows};
   std::size_t rest = 0;
   std::size_t rest_hybrids = 0;
   std::uint64_t rest_count = 0;
-  for (const OutcomeResult* outcome : rows) {
+  for (const OutcomeResult* outcome : rows_of(test)) {
     if (std::size_t& left = room.at(outcome->hybrid ? 1 : 0); left > 0) {
       --left;
       histogram.add_outcome(test, *outcome);
@@ -194,6 +186,11 @@ Chart outcome_chart(const TestResult& test, std::uint64_t axis_end) {
   if (rest > 0) {
     const std::string hybrids = rest_hybrids == 0 ? "" : " (" + counted(rest_hybrids, "hybrid") + ")";
     histogram.add_other("rest", "…", counted(rest, "more outcome") + hybrids, rest_count, test.iterations);
+  }
+  // The zero that the test is about deserves a row, though no outcome stands for it.
+  if (test.target.count == 0) {
+    const char* const standing = test.target.allowed ? ": never seen, but not promised" : ": the model forbids it";
+    histogram.add_other("rest", "○ never", single_line(target_subject(test), 30) + standing, 0, test.iterations);
   }
   if (test.control) {
     histogram.add_other("control", "○ control", control_text(*test.control), test.control->count,

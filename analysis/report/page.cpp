@@ -1,5 +1,6 @@
 #include "analysis/report/page.hpp"
 
+#include "analysis/report/advice.hpp"
 #include "analysis/report/escape.hpp"
 #include "analysis/report/wording.hpp"
 
@@ -39,6 +40,8 @@ std::string sign_for(const std::string& word) {
 }
 
 std::string badge(const TestResult& test) {
+  if (is_unsafe(test))
+    return R"(<span class="badge seen" title="The test passed; its pattern is wrong">◆ unsafe</span>)";
   const std::string word = status_word(test);
   return "<span class=\"badge " + word + "\">" + sign_for(word) + " " + word + "</span>";
 }

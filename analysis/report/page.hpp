@@ -38,6 +38,7 @@ struct Page {
 // Each gives the HTML below its section's heading, or nothing if the results have nothing for it.
 [[nodiscard]] std::string problems_html(const Page& page);
 [[nodiscard]] std::string tearing_matrix_html(const Page& page);
+[[nodiscard]] std::string atomics_html(const Page& page);
 [[nodiscard]] std::string flag_matrix_html(const Page& page);
 [[nodiscard]] std::string test_list_html(const Page& page);
 

@@ -28,26 +28,52 @@
     if (unbuilt) unbuilt.outerHTML = unbuilt.textContent;
   }
 
+  // By its id, or by its name as people type it: with its slash, and perhaps percent-encoded.
+  function find(hash) {
+    let id = hash.slice(1);
+    try {
+      id = decodeURIComponent(id);
+    } catch {
+      return undefined;
+    }
+    return tests.find(({element}) => element.id === id)?.element ??
+      tests.find(({element}) => `test-${element.querySelector(".name").textContent.trim()}` === id)?.element;
+  }
+
   function reveal(hash) {
-    const test = document.getElementById(hash.slice(1));
-    if (!test || !test.classList.contains("test")) return;
+    const test = find(hash);
+    if (!test) return undefined;
     if (test.hidden) {
       for (const control of [search, status, suite, outcome]) control.value = "";
       apply();
     }
     build(test);
     test.open = true;
-    test.scrollIntoView();
+    return test;
   }
 
-  filters.addEventListener("input", apply);
+  // An entry of the history that has been shown before goes back to where the reader left it.
+  function arrive() {
+    const test = reveal(location.hash);
+    if (!history.state) test?.scrollIntoView();
+    history.replaceState("shown", "");
+  }
+
+  filters.addEventListener("input", () => {
+    apply();
+    if (filters.parentElement.getBoundingClientRect().top < 0) filters.parentElement.scrollIntoView();
+  });
   document.addEventListener("toggle", (event) => build(event.target), true);
-  // A click, not "hashchange": following the same link twice must open its test twice.
   document.addEventListener("click", (event) => {
+    // Following the same link twice must open its test twice. The browser scrolls, once it has noted the old place.
     const link = event.target.closest("a[href^='#']");
     if (link) reveal(link.hash);
+    const row = event.target.closest(".test > summary")?.parentElement;
+    if (row && !row.open) history.replaceState("shown", "", `#${row.id}`);
   });
-  window.addEventListener("hashchange", () => reveal(location.hash));
+  window.addEventListener("hashchange", arrive);
+  // A browser fills the controls in again after the script has run, and sends no "input".
+  window.addEventListener("pageshow", () => setTimeout(apply));
   document.addEventListener("keydown", (event) => {
     if (event.key !== "/" || event.target === search) return;
     event.preventDefault();
@@ -55,5 +81,5 @@
   });
   filters.hidden = false;
   apply();
-  reveal(location.hash);
+  arrive();
 })();

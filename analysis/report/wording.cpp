@@ -6,6 +6,7 @@
 #include <array>
 
 #include "analysis/grading/summary.hpp"
+#include "litmus/ir/value.hpp"
 #include "results/consistency.hpp"
 
 namespace dogcat::report {
@@ -25,6 +26,17 @@ std::string declared_words(const TestResult& test) {
   if (end == std::string::npos || end == 0 || test.condition.starts_with("forall")) return {};
   const std::size_t start = test.source.rfind('"', end - 1) + 1;
   return test.source.substr(start, end - start);
+}
+
+// Most tests start with a cat in memory.
+std::string name_of_initial(const HybridValue& value) {
+  Value cat = cat_value(sizeof(Value));
+  for (const HybridByte& byte : value.bytes) {
+    if (byte.origin == "initial" && byte.value != static_cast<std::uint8_t>(cat)) return "old";
+    cat >>= 8;
+  }
+  const auto written_cat = [](const HybridByte& byte) { return byte.origin == "cat"; };
+  return std::any_of(value.bytes.begin(), value.bytes.end(), written_cat) ? "old" : "cat";
 }
 
 std::string target_finding(const TestResult& test) {
@@ -76,6 +88,29 @@ std::string state_text(const OutcomeResult& outcome) {
 
 std::string outcome_text(const OutcomeResult& outcome) {
   return outcome.words.empty() ? state_text(outcome) : outcome.words + " (" + state_text(outcome) + ")";
+}
+
+std::vector<HybridByte> bytes_as_shown(const HybridValue& value) {
+  const std::string initial = name_of_initial(value);
+  std::vector<HybridByte> bytes{value.bytes.rbegin(), value.bytes.rend()};
+  for (HybridByte& byte : bytes) {
+    if (byte.origin == "initial") byte.origin = initial;
+    if (byte.origin == "nothing") byte.origin = "???";
+  }
+  return bytes;
+}
+
+std::uint64_t timed_out_count(const TestResult& test) {
+  std::uint64_t count = 0;
+  for (const OutcomeResult& outcome : test.outcomes) count += outcome.timed_out.empty() ? 0 : outcome.count;
+  return count;
+}
+
+std::string timeout_words(const TestResult& test) {
+  for (const OutcomeResult& outcome : test.outcomes) {
+    if (!outcome.timed_out.empty() && !outcome.words.empty()) return outcome.words;
+  }
+  return "a spin ran out";
 }
 
 std::vector<std::string> device_labels(const std::vector<DeviceInfo>& devices) {
@@ -145,7 +180,11 @@ std::string target_subject(const TestResult& test) {
     if (std::string words = words_of(test); !words.empty()) return words;
   }
   if (test.condition.empty()) return "the asked outcome";
-  return test.condition.starts_with("forall") ? "not (" + formula_of(test) + ")" : formula_of(test);
+  const std::string formula = formula_of(test);
+  const bool only_hybrids =
+      formula.find("hybrid(") != std::string::npos && formula.find_first_of("=~<>") == std::string::npos;
+  if (only_hybrids && !test.condition.starts_with("forall")) return "a torn value";
+  return test.condition.starts_with("forall") ? "not (" + formula + ")" : formula;
 }
 
 bool is_offending(const TestResult& test, const OutcomeResult& outcome) {
@@ -164,15 +203,9 @@ std::string finding(const TestResult& test) {
   if (is_unexpected_pass(test)) return known_failure_text(test) + "; " + target_finding(test);
   if (is_unfinished(test)) return "stopped after " + rounded_count(test.iterations) + " iterations";
   if (test.status != Status::pass) return test.reason.empty() ? to_string(test.status) : test.reason;
-  std::uint64_t timed_out = 0;
-  std::string timeout_words = "a spin ran out";
-  for (const OutcomeResult& outcome : test.outcomes) {
-    if (outcome.timed_out.empty()) continue;
-    timed_out += outcome.count;
-    if (!outcome.words.empty()) timeout_words = outcome.words;
-  }
+  const std::uint64_t timed_out = timed_out_count(test);
   return target_finding(test) +
-         (timed_out == 0 ? "" : "; " + timeout_words + ": " + rate_text(timed_out, test.iterations)) +
+         (timed_out == 0 ? "" : "; " + timeout_words(test) + ": " + rate_text(timed_out, test.iterations)) +
          (test.hang ? ", a confirmed hang" : "");
 }
 

@@ -17,6 +17,13 @@ namespace dogcat::report {
 [[nodiscard]] std::string state_text(const OutcomeResult& outcome);    // "P1:r0=1 P1:r1=0"
 [[nodiscard]] std::string outcome_text(const OutcomeResult& outcome);  // the state, after its words if it has any
 
+// Highest address first, like the hexadecimal value. An origin is "dog", "cat", a thread, "old" or "???".
+[[nodiscard]] std::vector<HybridByte> bytes_as_shown(const HybridValue& value);
+
+// The iterations in which some spin ran out, and the test's words for that.
+[[nodiscard]] std::uint64_t timed_out_count(const TestResult& test);
+[[nodiscard]] std::string timeout_words(const TestResult& test);
+
 // A name for each device that tells it from the others: "NVIDIA H100", or "NVIDIA H100 #2".
 [[nodiscard]] std::vector<std::string> device_labels(const std::vector<DeviceInfo>& devices);
 

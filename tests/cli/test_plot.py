@@ -21,7 +21,7 @@ class Plot(ResultFileTest):
             self.assertEqual(plot.main(arguments), status, messages.getvalue())
         return messages.getvalue()
 
-    def test_bars_are_on_a_log_scale_and_marked_by_more_than_colour(self):
+    def test_a_rare_finding_is_on_a_log_scale_and_marked_by_more_than_colour(self):
         outcomes = [outcome(1, 10**9), outcome(2, 10**4, "weak", hybrid=True), outcome(0, 1, "forbidden")]
         test = entry("MP", "fail", outcomes=outcomes, unseen=[outcome(3, 0)])
         self.save("r.json", results(test, complete=False))
@@ -30,8 +30,16 @@ class Plot(ResultFileTest):
         self.assertEqual([bar.get_width() for bar in axes.patches], [1e9, 1e4, 1])
         self.assertEqual(len({bar.get_hatch() for bar in axes.patches}), 3)
         self.assertEqual([("hybrid" in note.get_text(), "not seen" in note.get_text()) for note in axes.texts],
-                         [(False, False), (True, False), (False, False), (False, True)])
+                         [(False, False), (True, False), (False, False)])
         self.assertIn("INCOMPLETE RUN · fail", axes.get_title())
+
+    def test_a_common_finding_is_a_share_that_stands_out_and_a_picture_has_a_zero_beside_its_control(self):
+        panels = plot.load_panels(REPOSITORY / "results/reference/h200-core.json")
+        axes, = plot.draw_page(plot.select(panels, ["tearing/split-write-64-halves-global"])).axes
+        self.assertEqual(axes.get_xscale(), "linear")
+        self.assertAlmostEqual(sum(bar.get_width() for bar in axes.patches), 100)
+        self.assertEqual([bar.get_alpha() for bar in axes.patches].count(1), 1)
+        self.assertTrue(any(panel.guarded_zero for panel in plot.picture_of(plot.select(panels, []))))
 
     def test_a_pdf_holds_every_test_chosen(self):
         self.save("r.json", results(*(entry(f"classic/{index}") for index in range(7)),

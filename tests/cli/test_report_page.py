@@ -9,10 +9,13 @@ import subprocess
 import unittest
 
 from result_files import ResultFileTest, entry, hostile_results, outcome, results
+from support import REPOSITORY
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 FLAGS = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking",
-         "--disable-component-update", "--disable-sync", "--dump-dom"] + ["--no-sandbox"] * (os.geteuid() == 0)
+         "--disable-component-update", "--disable-sync", "--dump-dom", "--virtual-time-budget=20000",
+         "--window-size=1200,700"] + ["--no-sandbox"] * (os.geteuid() == 0)
+REFERENCE = REPOSITORY / "results/reference/h200-core.json"
 DRIVER = """<script>
 const all = (selector) => [...document.querySelectorAll(selector)];
 const shown = () => all(".test").filter((test) => test.offsetHeight > 0).map((test) => test.id);
@@ -27,7 +30,13 @@ function open(id) {
   test.open = true;
   test.dispatchEvent(new Event("toggle"));
 }
-document.body.dataset.answer = JSON.stringify([%s]);
+const texts = (selector) => all(selector).map((element) => element.textContent.trim());
+const inView = (element) => Math.abs(element.getBoundingClientRect().top - innerHeight / 2) < innerHeight / 2;
+const navigate = (act) => new Promise((done) => {
+  addEventListener("hashchange", () => setTimeout(done, 200), {once: true});
+  act();
+});
+addEventListener("load", () => setTimeout(async () => { document.body.dataset.answer = JSON.stringify([%s]); }));
 </script></body>"""
 
 
@@ -52,7 +61,7 @@ class Page(ResultFileTest):
                  "(choose('outcome', ''), choose('status', 'fail'))": ["test-LB"],
                  "(choose('status', ''), choose('search', 'buffering STORE'))": ["test-SB"],
                  "(all('.problem a')[0].click(), all('#test-LB[open]:not([hidden]) svg').length)": 2}
-        self.assertEqual(dict(zip(steps, self.evaluate(["a.json", "b.json"], *steps))), steps)
+        self.check(["a.json", "b.json"], steps)
 
     def test_a_failure_is_not_lost_among_the_passes_of_its_matrix_cell(self):
         params = {"access": "plain", "width": "64"}
@@ -61,6 +70,51 @@ class Page(ResultFileTest):
                                     entry("tearing/a", "fail", hash="b", params=params, outcomes=[torn])))
         self.assertEqual(self.evaluate(["r.json"], "all('.matrix a').map((cell) => [cell.className, cell.hash])"),
                          [[["fail", "#test-tearing_a~2"]]])
+
+    def check(self, files, steps):
+        self.maxDiff = None
+        self.assertEqual(dict(zip(steps, self.evaluate(files, *steps))), steps)
+
+    def test_the_page_answers_in_a_cuda_programmers_words(self):
+        torn, stale = "test-tearing_split-write-64-halves-global", "test-flags_spin-volatile-none-plain-cached"
+        cell = "all('#tearing a[title^=\"tearing/read-write-32-%s\"]')[0]"
+        self.check([REFERENCE], {
+            f"(open('{torn}'), [...new Set(texts('#{torn} .byte text:last-child'))].sort())": ["cat", "dog"],
+            f"texts('#{torn} .state').includes('P1:r0=0x' + texts('#{torn} .byte rect + text').slice(0, 8).join(''))":
+                True,
+            "texts('#tearing a[title^=\"tearing/split\"] .writers').every((text) => /cat.*dog|dog.*cat/.test(text))":
+                True,
+            f"[{cell % 'plain'}.className, {cell % 'volatile'}.className]": ["unpromised", "pass"],
+            f"texts('#{stale} .badge')": ["◆ unsafe"],
+            f"texts('#{stale} .cure')[0].includes('__threadfence()')": True,
+            f"texts('#{stale} .cure a')": ["flags/spin-volatile-both-plain-cached"],
+            "texts('#atomics .answer').some((text) => text.includes('101, after the add'))": True,
+            "all('#flags tr').find((row) => row.cells[0].textContent == 'fences, two blocks').cells[2]"
+            ".firstChild.className": "pass",
+            "['atomicAdd', 'atomicCAS', 'float4', 'double', 'unaligned', '64 bits']"
+            ".filter((words) => choose('search', words).length == 0)": []})
+
+    def test_links_the_address_and_back(self):
+        self.check([REFERENCE], {
+            "(window.cell = all('#flags a')[0], cell.scrollIntoView(), await navigate(() => cell.click()),"
+            " [inView(cell), inView(all('.test[open]')[0])])": [False, True],
+            "(await navigate(() => history.back()), inView(cell))": True,
+            "(all('.test > summary')[3].click(), location.hash == '#' + all('.test')[3].id)": True,
+            "(await navigate(() => location.hash = '#test-classic/2%2B2W-relaxed-gpu-two_blocks'),"
+            " inView(all('[id^=\"test-classic_2+2W-relaxed\"][open]')[0]))": True,
+            "(scrollTo(0, 1e6), choose('search', 'a'), inView(all('.test')[0]) &&"
+            " all('.test')[0].getBoundingClientRect().top >= all('#filters')[0].getBoundingClientRect().bottom)": True})
+
+    def test_two_devices_show_their_timeouts_and_a_failure_its_command(self):
+        def card(name, timeouts, *others):
+            outcomes = [outcome(1, 1000 - timeouts), outcome(2, timeouts, timed_out=["P1"], words="flag never seen")]
+            return self.save(name, results(entry("spin", outcomes=outcomes), *others, card=name,
+                                           command=["dogcat", "run", "-D", "A=1 2"]))
+        failure = entry("bad", "fail", file="my tests/it's.litmus", params={"width": "64"})
+        self.check([card("a.json", 827, failure), card("b.json", 1)], {
+            "texts('#test-spin .finding')": ["(P1:r10 == 0): 0% | 0%; flag never seen: 82.7% | 0.1%"],
+            "choose('outcome', 'differs')": ["test-spin"],
+            "texts('.problem code')": ["dogcat run 'my tests/it'\\''s.litmus' --set width=64 -D 'A=1 2'"]})
 
     def test_hostile_text_runs_nothing_and_the_page_loads_nothing(self):
         title, scripts, requests, name = self.evaluate(

@@ -8,7 +8,6 @@
 
 #include "analysis/report/escape.hpp"
 #include "analysis/report/wording.hpp"
-#include "litmus/ir/value.hpp"
 
 namespace dogcat {
 namespace {
@@ -49,25 +48,11 @@ Ink ink_of_origin(const std::string& origin) {
   return origin == "old" ? Ink::faint : Ink::yellow;
 }
 
-// Most tests start with a cat in memory.
-std::string name_of_initial(const HybridValue& value) {
-  Value cat = cat_value(sizeof(Value));
-  for (const HybridByte& byte : value.bytes) {
-    if (byte.origin == "initial" && byte.value != static_cast<std::uint8_t>(cat)) return "old";
-    cat >>= 8;
-  }
-  const auto written_cat = [](const HybridByte& byte) { return byte.origin == "cat"; };
-  return std::any_of(value.bytes.begin(), value.bytes.end(), written_cat) ? "old" : "cat";
-}
-
-// Highest address first, so that the bytes read like the hexadecimal value above them.
 std::string hybrid_text(const HybridValue& value, const Terminal& terminal) {
-  const std::string initial = name_of_initial(value);
   std::string bytes = fmt::format("        {} ", report::single_line(value.name));
   std::string origins(bytes.size(), ' ');
-  for (auto byte = value.bytes.rbegin(); byte != value.bytes.rend(); ++byte) {
-    const std::string origin = byte->origin == "initial" ? initial : byte->origin == "nothing" ? "???" : byte->origin;
-    bytes += terminal.paint(ink_of_origin(origin), fmt::format("  {:02x}", byte->value));
+  for (const auto& [byte, origin] : report::bytes_as_shown(value)) {
+    bytes += terminal.paint(ink_of_origin(origin), fmt::format("  {:02x}", byte));
     origins += terminal.paint(ink_of_origin(origin), fmt::format(" {:>3}", report::single_line(origin)));
   }
   return bytes + '\n' + origins + '\n';
