@@ -11,7 +11,6 @@
 #include "kernels/emit/runnable.hpp"
 #include "litmus/ir/evaluator.hpp"
 #include "litmus/support/error.hpp"
-#include "litmus/syntax/printer.hpp"
 
 namespace dogcat {
 namespace {
@@ -88,8 +87,7 @@ class HostMachine : public ConcreteMachine<HostMachine> {
   [[nodiscard]] int computed_offset(const Operation& operation) const {
     const std::optional<int> offset = offset_inside(test_, operation, read({.reg = operation.address.reg}, index_type));
     if (offset) return *offset;
-    throw RunError{fmt::format("P{}'s `{}` was out of bounds or misaligned", thread_,
-                               print_instruction(test_, thread_, *operation.instruction))};
+    throw stray_access(test_, thread_, *operation.instruction);
   }
 
   [[nodiscard]] Value access(const HostOperation& operation, Value first, Value second) const {

@@ -25,6 +25,8 @@ constexpr std::chrono::microseconds time_to_wake{80};
 constexpr int patient_passes = 32;
 constexpr std::uint32_t patient_jumps_per_pass = 2048;
 constexpr std::size_t patient_instances = 2;
+// Which thread comes first is much the same throughout a batch, so a hang may need several to happen again.
+constexpr std::uint64_t least_patient_batches = 16;
 
 // Settings may come from a file that someone edited.
 std::int64_t setting(const Launch& launch, const std::string& name) {
@@ -181,7 +183,8 @@ class Race {
     // Whether the threads overlap at all is much the same throughout a batch, so its instances are not independent.
     ++sample_.rounds;
     batch_size_ = work_per_batch / pass_;
-    done_ = hang_ || sample_.iterations == most_iterations_ || Clock::now() - began_ >= time_;
+    const bool may_end = !patient_ || patient_pass_ > 0 || sample_.rounds >= least_patient_batches;
+    done_ = hang_ || sample_.iterations == most_iterations_ || (may_end && Clock::now() - began_ >= time_);
   }
 
   Batch& batch_;

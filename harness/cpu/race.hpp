@@ -13,7 +13,7 @@ namespace dogcat::cpu {
 // `batch_size` is how many instances to begin with, and receives how many suit the test.
 [[nodiscard]] Sample race(Batch& batch, const Launch& launch, std::size_t& batch_size);
 
-// Like race(), but stops at the first batch in which a spin runs out, and gives a few such instances far longer.
+// Like race(), but gives a few of the instances in which a spin runs out far longer, and stops if one has hung.
 [[nodiscard]] std::optional<HangResult> find_hang(Batch& batch, const Launch& launch, std::size_t batch_size);
 
 }  // namespace dogcat::cpu

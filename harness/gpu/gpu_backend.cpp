@@ -12,7 +12,10 @@
 #include "harness/gpu/patience.hpp"
 #include "harness/gpu/workspace.hpp"
 #include "kernels/audit/audit.hpp"
+#include "kernels/emit/barriers.hpp"
 #include "kernels/emit/emitter.hpp"
+#include "kernels/emit/runnable.hpp"
+#include "kernels/emit/source_lines.hpp"
 #include "kernels/toolchain/compiler.hpp"
 #include "kernels/toolchain/machine_code.hpp"
 #include "kernels/toolchain/requirements.hpp"
@@ -132,6 +135,10 @@ class GpuExecutable final : public Executable {
           if (warps != 0) logged_warps[outcome] += warps;
         });
     if (!totals) return {};
+    if (const std::optional<Origin> stray = origin_of(static_cast<int>(totals->stray_line))) {
+      const Test played = plan_barriers(test_).test;
+      throw stray_access(played, stray->thread, played.threads.at(stray->thread).code.at(stray->index));
+    }
     sample.rounds = totals->rounds;
     sample.target_warps = totals->target_warps;
     for (const auto& [outcome, warps] : logged_warps) sample.target_warps += is_target_(outcome) ? warps : 0;

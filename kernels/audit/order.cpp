@@ -31,6 +31,7 @@ bool may_overlap(const ThreadCode& thread, int load) {
   const Instruction& second = thread.code[load + 1];
   const auto is_loaded = [&](int reg) { return std::count(first.results.begin(), first.results.end(), reg) != 0; };
   return first.opcode == Opcode::load && second.accesses_memory() && unordered(first) && unordered(second) &&
+         !first.guard && !second.guard && second.address.is_fixed() &&
          std::none_of(second.results.begin(), second.results.end(), is_loaded) &&
          std::none_of(second.operands.begin(), second.operands.end(),
                       [&](const Operand& operand) { return is_loaded(operand.reg); });

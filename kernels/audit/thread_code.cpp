@@ -39,11 +39,12 @@ void adopt_unmarked_pieces(const Kernel& kernel, std::size_t pieces, std::vector
 // Beside the atomic itself, ptxas may put a first load for a compare-and-swap loop, and for a generic address, code for
 // the kinds of memory that the location is not in. None of that is where the update happens.
 void keep_the_atomics(const Kernel& kernel, bool shared, std::vector<int>& copies) {
-  const auto is_beside = [&](int node) {
-    const MachineInstruction& made = kernel.instructions[node];
-    return made.effect == Effect::load || made.effect == Effect::store || (made.shared && !shared);
+  const auto drop = [&](const auto& is_beside) {
+    const auto is_node_beside = [&](int node) { return is_beside(kernel.instructions[node]); };
+    if (!std::ranges::all_of(copies, is_node_beside)) std::erase_if(copies, is_node_beside);
   };
-  if (!std::ranges::all_of(copies, is_beside)) std::erase_if(copies, is_beside);
+  drop([](const MachineInstruction& made) { return made.effect == Effect::load || made.effect == Effect::store; });
+  if (!shared) drop([](const MachineInstruction& made) { return made.shared || made.mnemonic.find(".CAST") != std::string::npos; });
 }
 
 }  // namespace

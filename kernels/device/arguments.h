@@ -61,7 +61,8 @@ struct Totals {
   u32 voided;  // a barrier timed out, so nothing in this launch can be trusted
   u64 rounds;
   u64 target_warps;
-  u64 sink;  // gives loaded values a use
+  u64 stray_line;  // of an access whose computed address left its location (source_lines.hpp); otherwise 0
+  u64 sink;        // gives loaded values a use
 };
 
 // What the threads of one instance note in a patient launch, in nanoseconds. A thread is busy from the start of its

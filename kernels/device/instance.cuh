@@ -64,4 +64,15 @@ struct Instance {
   }
 };
 
+// A computed offset into a location, or 0 if it is past `last` or misaligned. Then `stray` receives `line`.
+DOGCAT_DEVICE u32 kept_inside(u64 offset, u32 last, u32 alignment, u32 line, u32& stray) {
+  const bool inside = offset <= last && offset % alignment == 0;
+  stray = inside || stray != 0 ? stray : line;
+  return inside ? static_cast<u32>(offset) : 0;
+}
+
+DOGCAT_DEVICE void note_stray_access(const Arguments& arguments, u32 line) {
+  if (line != 0) global_pointer<Totals>(arguments.totals)->stray_line = line;
+}
+
 }  // namespace dogcat::engine

@@ -149,13 +149,14 @@ inline u64 sample(const Experiment& experiment, Launcher<RuntimeGpu>& launcher, 
   if (plan.blocks == 0) fail("the test does not fit on this GPU");
   launcher.launch(plan);
   u64 targets = 0;
-  launcher.collect([&](u32 code, const u32* key, u64 count, u64) {
+  const std::optional<Totals> totals = launcher.collect([&](u32 code, const u32* key, u64 count, u64) {
     const std::optional<Words> outcome = decode(experiment.digits, experiment.layout.dense_outcomes, code, key);
     if (!outcome) fail("a thread did not report in its round");
     counts[*outcome] += count;
     const auto grade = experiment.grades.find(*outcome);
     if (grade != experiment.grades.end() && grade->second.target) targets += count;
   });
+  if (totals && totals->stray_line != 0) fail("a computed address was out of bounds or misaligned");
   return targets;
 }
 

@@ -1,14 +1,23 @@
 // arithmetic.cpp: a test's register arithmetic and comparisons, as C++ expressions.
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <array>
 #include <map>
 
 #include "kernels/emit/text.hpp"
+#include "litmus/ir/calculation.hpp"
 #include "litmus/support/error.hpp"
 
 namespace dogcat::emit {
 
-std::string computed(Arithmetic operation, Type type, const std::string& left, const std::string& right) {
+namespace {
+
+[[noreturn]] void refuse_arithmetic() {
+  throw Unsupported{"some of its register arithmetic can be checked, and run on the CPU, but not on a GPU"};
+}
+
+std::string applied(Arithmetic operation, Type type, const std::string& left, const std::string& right) {
   static const std::map<Arithmetic, const char*> symbols{
       {Arithmetic::add, "+"},     {Arithmetic::sub, "-"},    {Arithmetic::mul, "*"},    {Arithmetic::div, "/"},
       {Arithmetic::bit_and, "&"}, {Arithmetic::bit_or, "|"}, {Arithmetic::bit_xor, "^"}};
@@ -18,7 +27,7 @@ std::string computed(Arithmetic operation, Type type, const std::string& left, c
   if (!floating && (operation == Arithmetic::min || operation == Arithmetic::max)) {
     return fmt::format("({} {} {} ? {} : {})", a, operation == Arithmetic::min ? '<' : '>', b, left, right);
   }
-  if (!symbols.contains(operation)) throw Unsupported{"its register arithmetic has no spelling on the GPU"};
+  if (!symbols.contains(operation)) refuse_arithmetic();
   const char* symbol = symbols.at(operation);
   if (floating && operation <= Arithmetic::div) {
     // The intrinsics round each step, where a * b + c could become one fused operation.
@@ -33,6 +42,77 @@ std::string computed(Arithmetic operation, Type type, const std::string& left, c
   const std::string guard =
       type.kind == TypeKind::signed_int ? fmt::format("{} == {} ? {}(0 - {}) : ", right, ones, bits, left) : "";
   return fmt::format("({} == 0 ? {} : {}{}({} / {}))", right, ones, guard, bits, a, b);
+}
+
+bool has_only(Modifiers modifiers, std::initializer_list<Modifier> known) {
+  Modifiers found;
+  for (const Modifier modifier : known) {
+    if (modifiers.has(modifier)) found.add(modifier);
+  }
+  return found == modifiers;
+}
+
+std::string truth(const Instruction& compute, const std::vector<std::string>& operands, int index) {
+  return fmt::format("({} {} 0)", operands[index], compute.operands[index].negated ? "==" : "!=");
+}
+
+// The second result is of the opposite comparison.
+std::string predicate_set(const Instruction& setp, const std::vector<std::string>& operands, int result) {
+  constexpr std::array as_unsigned{Relation::le, Relation::ge, Relation::lt, Relation::gt};
+  const int ordinary = setp.modifiers.among(Modifier::eq, Modifier::ge);
+  const std::string comparison = ordinary >= 0
+                                     ? compared(static_cast<Relation>(ordinary), setp.type, operands[0], operands[1])
+                                     : compared(as_unsigned.at(setp.modifiers.among(Modifier::ls, Modifier::hi)),
+                                                {TypeKind::bits, setp.type.bytes}, operands[0], operands[1]);
+  std::string own = fmt::format("{}({})", result == 0 ? "" : "!", comparison);
+  const int connective = setp.modifiers.among(Modifier::with_and, Modifier::with_xor);
+  if (connective < 0) return own;
+  return fmt::format("({}) {} {}", own, std::array{"&&", "||", "!="}.at(connective), truth(setp, operands, 2));
+}
+
+std::string product(const Instruction& compute, const std::vector<std::string>& operands) {
+  const Type twice{compute.type.kind, std::max(4, 2 * compute.type.bytes)};
+  return fmt::format("({} * {} >> {})", converted(operands[0], compute.type, twice),
+                     converted(operands[1], compute.type, twice),
+                     compute.modifiers.has(Modifier::hi) ? 8 * compute.type.bytes : 0);
+}
+
+// It may be wider than the result.
+std::string integer_result(const Instruction& compute, const std::vector<std::string>& operands, int result) {
+  const Function function = compute.function;
+  const Type type = compute.type;
+  const int bits = 8 * type.bytes;
+  const bool is_signed = type.kind == TypeKind::signed_int;
+  const std::string& a = operands.front();
+  const std::string& b = operands.back();
+  if (function == Function::setp) return predicate_set(compute, operands, result);
+  if (!has_only(compute.modifiers, {Modifier::lo, Modifier::hi, Modifier::wide})) refuse_arithmetic();
+  if (function == Function::arithmetic && compute.arithmetic == Arithmetic::mul) return product(compute, operands);
+  if (function == Function::mad) return product(compute, operands) + " + " + b;
+  if (function == Function::cvt) return converted(a, compute.source_type, type);
+  if (function == Function::neg) return "0 - " + a;
+  if (function == Function::abs)
+    return fmt::format("{1} < 0 ? 0 - {0} : {0}", a, as_number(a, {TypeKind::signed_int, type.bytes}));
+  if (function == Function::cnot || (function == Function::bit_not && type == predicate_type)) return a + " == 0";
+  if (function == Function::bit_not) return "~" + a;
+  if (function == Function::popc) return fmt::format("__popcll({})", a);
+  if (function == Function::shl) return fmt::format("{1} < {2} ? 1U * {0} << ({1} % {2}) : 0", a, b, bits);
+  if (function == Function::shr && is_signed) return fmt::format("{} >> min({}, {}U)", as_number(a, type), b, bits - 1);
+  if (function == Function::shr) return fmt::format("{1} < {2} ? {0} >> ({1} % {2}) : 0", a, b, bits);
+  if (function != Function::rem) refuse_arithmetic();
+  return fmt::format("{1} == 0 ? {2} : {0} - 1U * {3} * {1}", a, b, literal(~Value{0}, type.bytes),
+                     applied(Arithmetic::div, type, a, b));
+}
+
+}  // namespace
+
+std::string computed(const Instruction& compute, const std::vector<std::string>& operands, int result) {
+  if (compute.is_plain_arithmetic()) return applied(compute.arithmetic, compute.type, operands[0], operands[1]);
+  if (compute.function == Function::selp)
+    return fmt::format("({} ? {} : {})", truth(compute, operands, 2), operands[0], operands[1]);
+  if (is_float(compute.type) || is_float(compute.source_type) || compute.type.bytes > 8) refuse_arithmetic();
+  return fmt::format("{}({})", bits_type(result_type(compute, result).bytes),
+                     integer_result(compute, operands, result));
 }
 
 std::string compared(Relation relation, Type type, const std::string& left, const std::string& right) {

@@ -7,7 +7,9 @@
 #include <utility>
 
 #include "kernels/emit/loops.hpp"
+#include "kernels/emit/runnable.hpp"
 #include "kernels/emit/source_lines.hpp"
+#include "litmus/ir/calculation.hpp"
 #include "litmus/support/error.hpp"
 
 namespace dogcat::emit {
@@ -48,12 +50,15 @@ class RoleWriter {
         "  [[maybe_unused]] u32 spins = 0, timed_out = 0;\n  [[maybe_unused]] const u32 gap = "
         "actor.below(at.arguments.roles[{}].gap);\n",
         index_);
+    // Older compilers load an argument like any other memory, and the audit would take that for the test's own access.
+    for (const std::string& name : arguments_) text += fmt::format("  const u32 {0} = at.arguments.{0};\n", name);
     if (is_timed_) text += "  WaitTimer timer{at.arguments};\n";
     text += "  wait_cycles(delay);\n" +
             std::string{needs_gaps(context_.seating) ? "  pause(actor.below(gap));\n" : ""} + code_ + hold_back();
     for (const std::string& value : kept_alive_) text += fmt::format("  actor.sink ^= fold({});\n", value);
+    if (may_stray_) text += "  note_stray_access(at.arguments, stray);\n";
     if (is_timed_) text += fmt::format("  timer.finish(at, {}, live, timed_out);\n", index_);
-    return {text + report() + "}\n", min_arch_};
+    return {text + emit_report(context_, index_) + "}\n", min_arch_};
   }
 
  private:
@@ -106,6 +111,8 @@ class RoleWriter {
     close_segment();
   }
 
+  const std::string& argument(const char* name) { return *arguments_.emplace(name).first; }
+
   void open_segment() { code_ += "  if (live && !timed_out) {\n"; }
 
   void close_segment() {
@@ -150,10 +157,7 @@ class RoleWriter {
         add(spelling == Spelling::ptx ? ptx_fence(instruction) : cpp_fence(instruction, spelling));
         break;
       case Opcode::move: add({assignment(instruction.results[0], operand(0), instruction.type)}); break;
-      case Opcode::compute:
-        add({assignment(instruction.results[0],
-                        computed(instruction.arithmetic, instruction.type, operand(0), operand(1)), instruction.type)});
-        break;
+      case Opcode::compute: write_calculation(instruction); break;
       // The jump keeps an unused label from a warning; CUDA 12 allows no [[maybe_unused]] here.
       case Opcode::label: code_ += fmt::format("  goto step{0}; step{0}:;\n", step_); break;
       case Opcode::jump: add({jump()}); break;
@@ -174,6 +178,24 @@ class RoleWriter {
     }
   }
 
+  // Every result is worked out before any is written, since it may be an operand too.
+  void write_calculation(const Instruction& compute) {
+    std::vector<std::string> operands;
+    operands.reserve(compute.operands.size());
+    for (int index = 0; index < std::ssize(compute.operands); ++index) {
+      operands.push_back(read(compute.operands[index], operand_type(compute, index)));
+    }
+    if (compute.results.size() == 1)
+      return add({assignment(compute.results[0], computed(compute, operands, 0), result_type(compute, 0))});
+    std::string values;
+    std::string writes;
+    for (int index = 0; index < std::ssize(compute.results); ++index) {
+      values += fmt::format("const auto v{} = {}; ", index, computed(compute, operands, index));
+      writes += assignment(compute.results[index], fmt::format("v{}", index), result_type(compute, index));
+    }
+    add({"{ " + values + writes + " }"});
+  }
+
   // No hardware barrier follows an exit, so the segment that it leaves is the last.
   std::string leave() {
     segment_is_left_ = true;
@@ -188,7 +210,7 @@ class RoleWriter {
     if (!graph_.jumps_back(step_)) return go;
     // A loop that counts was busy to the end.
     const bool waits = std::ranges::find(loops_, target, &Loop::head)->waits;
-    return fmt::format("{{ if (++spins < at.arguments.spin_limit) {} timed_out = 1; {}{} }}", go,
+    return fmt::format("{{ if (++spins < {}) {} timed_out = 1; {}{} }}", argument("spin_limit"), go,
                        waits ? "" : "timer.begin_wait(); ", leave());
   }
 
@@ -198,9 +220,9 @@ class RoleWriter {
     if (barrier == context_.barriers.end()) return;
     close_segment();
     if (is_timed_) code_ += "  timer.reach_barrier();\n";
-    add({fmt::format(R"(asm volatile("barrier.{} {}, %0;" :: "r"({}U << at.arguments.instances_log2) : "memory");)",
+    add({fmt::format(R"(asm volatile("barrier.{} {}, %0;" :: "r"({}U << {}) : "memory");)",
                      instruction.opcode == Opcode::barrier_sync ? "sync" : "arrive", barrier->second.id,
-                     barrier->second.participants)});
+                     barrier->second.participants, argument("instances_log2"))});
     if (is_timed_) code_ += "  timer.leave_barrier();\n";
     open_segment();
   }
@@ -221,25 +243,42 @@ class RoleWriter {
 
   // ptxas merges loads of one address and drops an overwritten store, even a relaxed one, if it can see that the
   // addresses are equal.
-  [[nodiscard]] std::string disguise(int location) const {
+  [[nodiscard]] std::string disguise(int location) {
     const auto earlier = std::count_if(
         thread_.code.begin(), thread_.code.begin() + step_,
         [&](const Instruction& step) { return step.accesses_memory() && step.address.location == location; });
-    return earlier == 0 || context_.test.about_compiler ? "" : fmt::format(" + {} * at.arguments.zero", earlier);
+    return earlier == 0 || context_.test.about_compiler ? "" : fmt::format(" + {} * {}", earlier, argument("zero"));
+  }
+
+  // As offset_inside(), but an access that strays is noted and goes to the location's start, so that there is no
+  // branch.
+  std::string computed_offset(const Instruction& access) {
+    const int last = context_.test.locations[access.address.location].bytes() - access.bytes();
+    if (last < 0) throw Unsupported{"an access with a computed address is wider than its location"};
+    if (!std::exchange(may_stray_, true)) declarations_ += "  u32 stray = 0;\n";
+    declarations_ += fmt::format("  u32 offset{} = 0;\n", step_);
+    code_ += fmt::format("    offset{} = kept_inside({} * {} + {}, {}, {}, {}, stray);\n", step_,
+                         read({.reg = access.address.reg}, index_type), literal(access.address.scale, 8),
+                         literal(access.address.offset, 8), last, access.split ? access.type.bytes : access.bytes(),
+                         line_of({index_, step_}));
+    return fmt::format("offset{}", step_);
   }
 
   void write_access(const Instruction& instruction) {
-    if (!instruction.address.is_fixed()) throw Unsupported{"a computed address cannot be run on a GPU"};
     const int location = instruction.address.location;
     locations_.insert(location);
     access_follows_read_ |= has_read_ || (instruction.split && instruction.reads());
     has_read_ |= !instruction.results.empty();
     const std::string base = fmt::format("p{}{}", location, disguise(location));
-    const auto pointer = [&](int offset) { return offset == 0 ? base : fmt::format("{} + {}", base, offset); };
+    const int first = instruction.address.is_fixed() ? instruction.address.offset : 0;
+    const std::string index = instruction.address.is_fixed() ? "" : " + " + computed_offset(instruction);
+    const auto pointer = [&](int offset) {
+      return first + offset == 0 ? base + index : fmt::format("{}{} + {}", base, index, first + offset);
+    };
     Access access{instruction,
                   context_.test.locations[location].space,
                   is_remote(context_, location, block_),
-                  pointer(instruction.address.offset),
+                  pointer(0),
                   {},
                   element_operands(instruction)};
     for (int element = 0; element < instruction.elements && instruction.reads(); ++element) {
@@ -263,8 +302,7 @@ class RoleWriter {
         const auto own = [&](const std::vector<std::string>& all) {
           return all.empty() ? all : std::vector{all[element]};
         };
-        spell({piece, access.space, access.remote,
-               pointer(instruction.address.offset + element * instruction.type.bytes), own(access.results),
+        spell({piece, access.space, access.remote, pointer(element * instruction.type.bytes), own(access.results),
                own(access.operands)});
       }
     }
@@ -312,22 +350,6 @@ class RoleWriter {
     return writers == 1 && fits && std::count(observed.begin(), observed.end(), Observable{index_, reg}) != 0;
   }
 
-  [[nodiscard]] std::string report() const {
-    std::vector<std::string> digits;
-    std::vector<std::string> words;
-    for (const Field& field : context_.codebook.fields_of(index_)) {
-      const std::string variable =
-          field.observable < 0 ? "timed_out" : fmt::format("r{}", context_.codebook.observed()[field.observable].index);
-      digits.push_back(digit_expression(field, variable));
-      words.push_back(joined(word_expressions(field, variable)));
-    }
-    if (digits.empty()) return "";
-    const int copies = thread_.blocks * thread_.lanes;
-    return fmt::format("  if (live{}) {{\n    const u32 words[] = {{{}}};\n    at.report({}, {}, words);\n  }}\n",
-                       copies > 1 ? fmt::format(" && actor.copy == {}", copies - 1) : "", joined(words), index_,
-                       joined(digits, " + "));
-  }
-
   const Context& context_;
   int index_;
   const Thread& thread_;
@@ -340,9 +362,11 @@ class RoleWriter {
   bool segment_is_left_ = false;
   bool pauses_ = true;
   bool has_read_ = false;
+  bool may_stray_ = false;
   bool access_follows_read_ = false;
   int min_arch_ = 70;
   std::set<int> locations_;
+  std::set<std::string> arguments_;
   std::vector<std::string> kept_alive_;
   std::string declarations_;
   std::string code_;
@@ -363,21 +387,6 @@ std::string location_pointer(const Context& context, int location, int block) {
                      : where.space == Space::host ? "host"
                                                   : "global",
                      location);
-}
-
-std::string digit_expression(const Field& field, const std::string& variable) {
-  std::string text = "(";
-  for (std::size_t digit = 0; digit < field.expected.size(); ++digit) {
-    text +=
-        fmt::format("{} == {} ? {}U : ", variable, literal(field.expected[digit], field.bytes), digit * field.weight);
-  }
-  return text + "escape_code)";
-}
-
-std::vector<std::string> word_expressions(const Field& field, const std::string& variable) {
-  std::vector<std::string> words{fmt::format("u32({})", variable)};
-  for (int word = 1; word < field.words(); ++word) words.push_back(fmt::format("u32({} >> {})", variable, 32 * word));
-  return words;
 }
 
 }  // namespace dogcat::emit

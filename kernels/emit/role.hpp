@@ -37,6 +37,9 @@ inline constexpr std::string_view resume_own_lines = "#line DOGCAT_RESUME";
 // A char* to the location, as seen from `block` of the group, or from any block of its cluster if that is negative.
 [[nodiscard]] std::string location_pointer(const Context& context, int location, int block);
 
+// The end of `play_P<thread>`, which reports the thread's registers.
+[[nodiscard]] std::string emit_report(const Context& context, int index);
+
 // The field's share of the dense index for the value in `variable`; and that value as 32-bit words.
 [[nodiscard]] std::string digit_expression(const Field& field, const std::string& variable);
 [[nodiscard]] std::vector<std::string> word_expressions(const Field& field, const std::string& variable);

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "litmus/ir/features.hpp"
-#include "litmus/support/error.hpp"
+#include "litmus/syntax/printer.hpp"
 
 namespace dogcat {
 
@@ -13,11 +13,18 @@ void require_runnable_instructions(const Test& test) {
 }
 
 std::optional<int> offset_inside(const Test& test, const Operation& access, Value index) {
-  const __int128 offset = __int128{static_cast<std::int64_t>(index)} * access.address.scale + access.address.offset;
+  const auto offset = static_cast<std::uint64_t>(index * access.address.scale + access.address.offset);
   const int last = test.locations[access.address.location].bytes() - access.bytes;
-  const int alignment = access.instruction->split ? access.instruction->type.bytes : access.bytes;
-  if (offset < 0 || offset > last || offset % alignment != 0) return std::nullopt;
+  const int alignment = access.instruction->split ? access.instruction->type.bytes : access.instruction->bytes();
+  const int into_vector = access.element * access.instruction->type.bytes;
+  if (last < 0 || offset > static_cast<std::uint64_t>(last) || (offset - into_vector) % alignment != 0)
+    return std::nullopt;
   return static_cast<int>(offset);
+}
+
+RunError stray_access(const Test& test, int thread, const Instruction& access) {
+  return RunError{
+      fmt::format("P{}'s `{}` was out of bounds or misaligned", thread, print_instruction(test, thread, access))};
 }
 
 }  // namespace dogcat

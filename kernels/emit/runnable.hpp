@@ -5,6 +5,7 @@
 
 #include "litmus/ir/operation.hpp"
 #include "litmus/ir/test.hpp"
+#include "litmus/support/error.hpp"
 
 namespace dogcat {
 
@@ -17,5 +18,7 @@ inline constexpr Type index_type{TypeKind::signed_int, 8};
 // Where in its location an access begins if its address register holds `index`. Empty if it is misaligned, or any of it
 // lies outside.
 [[nodiscard]] std::optional<int> offset_inside(const Test& test, const Operation& access, Value index);
+
+[[nodiscard]] RunError stray_access(const Test& test, int thread, const Instruction& access);
 
 }  // namespace dogcat

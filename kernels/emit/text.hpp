@@ -17,8 +17,9 @@ namespace dogcat::emit {
 [[nodiscard]] std::string joined(const std::vector<std::string>& parts, const std::string& separator = ", ");
 [[nodiscard]] std::string quoted(const std::string& text);  // as a string literal
 
-// As apply() and compare() do. `computed` throws Unsupported for an operation that only atomics have.
-[[nodiscard]] std::string computed(Arithmetic operation, Type type, const std::string& left, const std::string& right);
+// As calculate() and compare() do. `computed` throws Unsupported beyond plain arithmetic and the usual integer
+// functions.
+[[nodiscard]] std::string computed(const Instruction& compute, const std::vector<std::string>& operands, int result);
 [[nodiscard]] std::string compared(Relation relation, Type type, const std::string& left, const std::string& right);
 
 // A memory access with its operands resolved.

@@ -3,9 +3,8 @@
 namespace dogcat {
 namespace {
 
-std::string_view beyond_enumeration(const Instruction& instruction) {
-  if (instruction.accesses_memory() && !instruction.address.is_fixed()) return "a computed address";
-  if (instruction.guard) return "a predicate that is no plain branch";
+std::string_view beyond_back_ends(const Instruction& instruction) {
+  if (instruction.accesses_memory() && instruction.address.location < 0) return "an address that names no location";
   for (const Operand& operand : instruction.operands) {
     if (operand.special != Special::none) return "a special register";
     if (operand.location >= 0) return "an address as a value";
@@ -14,20 +13,15 @@ std::string_view beyond_enumeration(const Instruction& instruction) {
   if (instruction.is_barrier() && instruction.barrier_kind == BarrierKind::block) return "a barrier that counts";
   if (instruction.is_barrier() && instruction.barrier_kind == BarrierKind::cluster) return "a cluster's barrier";
   if (instruction.opcode == Opcode::trap) return "a trap";
-  if (instruction.opcode == Opcode::exit) return "an exit";
   if (instruction.updates() && is_narrow_float(instruction.type)) return "an atomic on 16-bit floats";
   return {};
 }
 
-std::string_view beyond_back_ends(const Instruction& instruction) {
-  if (const std::string_view feature = beyond_enumeration(instruction); !feature.empty()) return feature;
-  if (instruction.opcode == Opcode::pause) return "a sleep or a prefetch";
-  if (is_narrow_float(instruction.type)) return "a float of under 32 bits";
-  if (instruction.type == predicate_type) return "a predicate that is no plain branch";
-  if (instruction.opcode == Opcode::compute && !instruction.is_plain_arithmetic()) {
-    return "arithmetic other than a plain add, sub, mul, div, and, or, xor, min or max";
-  }
-  return {};
+std::string_view beyond_enumeration(const Instruction& instruction) {
+  if (instruction.accesses_memory() && !instruction.address.is_fixed()) return "a computed address";
+  if (instruction.guard) return "a predicate that is no plain branch";
+  if (instruction.opcode == Opcode::exit) return "an exit";
+  return beyond_back_ends(instruction);
 }
 
 std::string_view first_feature(const Test& test, std::string_view (*feature_of)(const Instruction&)) {

@@ -1,4 +1,4 @@
-"""A hang is a finding, a slow thread is none, and barriers keep their meaning: on the CPU, and on a GPU if there is one.
+"""A hang is a finding, a slow thread is none, and barriers keep their meaning: on the CPU and on a GPU.
 
 Every wait here is bounded by the engine, so none of these can hang a card.
 """
@@ -43,7 +43,8 @@ HANGS = [
 
 SLOW = [
     ("a partner that counts for longer than a spin waits",
-     table(TWO_BLOCKS, AWAIT_FLAG, "L: ; ld.relaxed.gpu r2, x ; add r1, r1, 1 ; blt r1, 30000, L ; st.relaxed.gpu flag, 1")),
+     table(TWO_BLOCKS, AWAIT_FLAG,
+           "L: ; ld.relaxed.gpu r2, x ; add r1, r1, 1 ; blt r1, 30000, L ; st.relaxed.gpu flag, 1")),
     ("or than the longest wait",
      table(TWO_BLOCKS, AWAIT_FLAG,
            "L: ; ld.relaxed.gpu r2, x ; add r1, r1, 1 ; blt r1, 2000000000, L ; st.relaxed.gpu flag, 1")),
@@ -54,11 +55,12 @@ SLOW = [
      table(ONE_BLOCK, *2 * ["L: ; bar.sync 0 ; add r1, r1, 1 ; blt r1, 2000000000, L ; mov r0, 1"])),
 ]
 
-PHASES = "L: ; add r1, r1, 1 ; st.weak {0}, r1 ; bar.sync 0 ; ld.weak r2, {1} ; add r0, r0, r2 ; bar.sync 0 ; blt r1, 4, L"
+PHASES = ("L: ; add r1, r1, 1 ; st.weak {0}, r1 ; bar.sync 0 ; ld.weak r2, {1} ; add r0, r0, r2 ; bar.sync 0 ; "
+          "blt r1, 4, L")
 BARRIERS = [
     ("one barrier, twice",
-     table(ONE_BLOCK, "bar.sync 0 ; ld.weak r0, t ; bar.sync 0", "st.weak t, 1 ; bar.sync 0 ; bar.sync 0 ; st.weak t, 2",
-           init="shared u32 t = 0;")),
+     table(ONE_BLOCK, "bar.sync 0 ; ld.weak r0, t ; bar.sync 0",
+           "st.weak t, 1 ; bar.sync 0 ; bar.sync 0 ; st.weak t, 2", init="shared u32 t = 0;")),
     ("in a loop", table(ONE_BLOCK, PHASES.format("a", "b"), PHASES.format("b", "a"), init="shared a = 0; b = 0;",
                         condition="forall (P0:r0 == 10 /\\ P1:r0 == 10)")),
     ("on either side of a branch",
@@ -73,8 +75,8 @@ BARRIERS = [
 
 class Waits(CliTest):
     def run_text(self, text, device, *arguments, status=0):
-        self.dogcat("run", self.write("t.litmus", text), "--device", device, "--json", "out.json",
-                    *(arguments or ("--iterations", 20) if device == "cpu" else arguments or ("--time", "100ms")),
+        limit = arguments or (("--iterations", 20) if device == "cpu" else ("--time", "100ms"))
+        self.dogcat("run", self.write("t.litmus", text), "--device", device, "--json", "out.json", *limit,
                     status=status)
         test, = self.read_json("out.json")["tests"]
         self.assertEqual(sum(outcome["count"] for outcome in test["outcomes"]), test["iterations"])

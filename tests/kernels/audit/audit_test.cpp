@@ -63,11 +63,13 @@ constexpr const char* fence_after_spin = R"(PTX fan_out { data; flag; }
                          | bar.sync 0              |                  ;
   ~exists (P2:r1 == 0))";
 
-constexpr const char* wide_exchange = R"(PTX exchange { u64 x; u64 y; @spelling atomic_ref; }
+constexpr const char* wide_exchange = R"(PTX exchange { u64 x; u64 y; f64 z; @spelling atomic_ref; }
   P0@cta 0            | P1@cta 1                           ;
   st.relaxed.gpu y, 1 | atom.acquire.gpu.exch.u64 r0, x, 2 ;
   st.release.gpu x, 1 | ld.relaxed.gpu r1, y               ;
-  ~exists (P1:r0 == 1 /\ P1:r1 == 0))";
+                      | atom.acquire.gpu.add.f64 r2, z, 1.0 ;
+                      | ld.relaxed.gpu r3, y               ;
+  locations [P1:r2] ~exists (P1:r0 == 1 /\ P1:r1 == 0))";
 
 constexpr const char* one_sided_fences = R"(PTX fences { x; y; @spelling atomic_ref; }
   P0@cta 0            | P1@cta 1             ;
@@ -113,7 +115,7 @@ std::vector<Row> rows() {
       {"TwoLikeThreads", load_buffering, {}, State::intact, ""},
       {"OneLocationTwice", one_location, {}, State::intact, ""},
       {"LikeLibraryCalls", library_calls, {}, State::intact, ""},
-      {"Merged", one_location, {{" + 1 * at.arguments.zero", ""}}, State::changed, "merged with another"},
+      {"Merged", one_location, {{" + 1 * zero", ""}}, State::changed, "merged with another"},
       {"StrongSpin", spin, {}, State::intact, ""},
       {"EmulatedAtomic", split_and_atomics, {}, State::intact, "became a compare-and-swap loop"},
       {"Removed", message_passing, {{store, "//"}}, State::changed, "P0's `st.relaxed.gpu.u64 [x], 1` was removed"},
@@ -156,7 +158,11 @@ std::vector<Row> rows() {
       {"GenericAtomic", wide_exchange, {}, State::intact, ""},
       {"GenericAcquireDropped", wide_exchange, {{"order_acquire", "order_relaxed"}}, State::changed, "no invalidation"},
       {"LibraryFenceIsFull", one_sided_fences, {}, State::intact, "was strengthened"},
-      {"LibraryFenceDropped", one_sided_fences, {{"order_acquire", "order_relaxed"}}, State::changed, "no invalidation"},
+      {"LibraryFenceDropped",
+       one_sided_fences,
+       {{"order_acquire", "order_relaxed"}},
+       State::changed,
+       "no invalidation"},
       {"WidenedPieces", split_load, {}, State::intact, ""},
       {"WidenedPieceDropped", split_load, {{"t0_2 = *reinterpret_cast<volatile", "//"}}, State::changed, "not 4"},
       {"BarrierAsFlags", barrier_in_loop, {}, State::intact, ""},
