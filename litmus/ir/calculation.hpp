@@ -10,9 +10,11 @@ namespace dogcat {
 
 inline constexpr int most_operands = 4;  // of a `compute` or a collective
 
-// For a `compute`, a collective or bar.red: the types in which it takes an operand, and gives a result.
+// The types in which an instruction takes an operand, and gives a result.
 [[nodiscard]] Type operand_type(const Instruction& instruction, int operand);
 [[nodiscard]] Type result_type(const Instruction& instruction, int result);
+// Whether the operand may be written `!p`.
+[[nodiscard]] bool can_be_negated(const Instruction& instruction, int operand);
 [[nodiscard]] Value calculate(const Instruction& compute, std::span<const Value> operands, int result);
 // The hardware's result may differ from calculate()'s in its last bits: ex2, sin, div.approx and the like.
 [[nodiscard]] inline bool is_approximate(const Instruction& compute) {

@@ -7,6 +7,8 @@
 #include <cmath>
 #include <stdexcept>
 
+#include "litmus/ir/float_format.hpp"
+
 namespace dogcat {
 namespace {
 
@@ -124,9 +126,8 @@ Value apply(Arithmetic operation, Type type, Value left, Value right, bool flush
 
 bool compare(Relation relation, Type type, Value left, Value right) {
   const bool by_bits = relation == Relation::eq || relation == Relation::ne;
-  if (!by_bits && type.kind == TypeKind::floating) {
-    return type.bytes == 4 ? holds(relation, as_float(left), as_float(right))
-                           : holds(relation, as_double(left), as_double(right));
+  if (!by_bits && is_float(type) && floats_in(type) == 1) {
+    return holds(relation, decode_float(left, type), decode_float(right, type));
   }
   if (type.kind == TypeKind::signed_int) {
     return holds(relation, as_signed(left, type.bytes), as_signed(right, type.bytes));
@@ -143,6 +144,9 @@ std::string to_string(Type type) {
 
 std::string format_value(Value value, Type type) {
   value &= all_ones(type.bytes);
+  if (is_narrow_float(type) && floats_in(type) == 1 && type.bytes == 2 && !std::isnan(decode_float(value, type))) {
+    return format_float(static_cast<float>(decode_float(value, type)), value);
+  }
   switch (type.kind) {
     case TypeKind::half:
     case TypeKind::bfloat:

@@ -23,6 +23,17 @@ inline constexpr int cluster_blocks = 16;
 inline constexpr int dynamic_shared_bytes = 227 << 10;
 inline constexpr std::size_t kernel_name_length = 1000;
 
+inline constexpr std::size_t ptx_bytes = 32 << 20;  // of a compiler's output, and of its variables' initial values
+inline constexpr std::size_t ptx_instructions = 200'000;   // in one kernel, with its calls inlined
+inline constexpr std::size_t ptx_registers = 65'536;       // likewise
+inline constexpr std::size_t ptx_local_bytes = 512 << 10;  // likewise; and of its parameters
+inline constexpr std::size_t ptx_functions = 65'536;
+inline constexpr std::size_t ptx_variables = 8192;  // and parameters of one function
+inline constexpr std::size_t ptx_shared_variables = 255;
+inline constexpr int ptx_variable_bytes = 1 << 30;
+inline constexpr int ptx_call_depth = 64;
+inline constexpr std::size_t ptx_path_length = 1024;
+
 inline constexpr std::size_t parameters = 16;
 inline constexpr std::size_t selected_values = 256;   // in all `@exclude` directives, and in all `@core` ones
 inline constexpr int substitution_depth = 8;          // parameter texts that name other parameters

@@ -54,8 +54,8 @@ bool may_be_computed(const Thread& thread, int reg) {
   const auto bytes = [&](int index) { return thread.registers[index].type.bytes; };
   for (std::size_t next = 0; next < sources.size(); ++next) {
     for (const Instruction& step : thread.code) {
-      if (step.reads() || step.results.empty() || step.results.front() != sources[next]) continue;
-      if (step.opcode == Opcode::compute) return true;
+      if (step.reads() || std::ranges::count(step.results, sources[next]) == 0) continue;
+      if (step.opcode != Opcode::move) return true;
       const Operand& source = step.operands.front();
       if (!source.is_register()) continue;
       if (step.type.bytes != bytes(reg) || bytes(source.reg) != bytes(reg)) return true;
@@ -63,6 +63,14 @@ bool may_be_computed(const Thread& thread, int reg) {
     }
   }
   return false;
+}
+
+bool at_register(const Scanner& scanner) { return at_thread_prefix(scanner) || scanner.at("%"); }
+
+// As the PTX manual states a claim: "IF a THEN b", "FINAL STATE: a", or a formula about "%r0".
+bool at_manual_claim(const Scanner& scanner) {
+  return scanner.at("%") || (scanner.at_keyword("if") && !scanner.after_word().at(":")) ||
+         (scanner.at_keyword("final") && scanner.after_word().at_keyword("state"));
 }
 
 struct Connective {
@@ -88,7 +96,7 @@ class FormulaReader {
   void read_observables(Scanner& scanner, std::vector<Observable>& list) {
     const std::size_t offset = scanner.offset();
     const std::size_t before = list.size();
-    if (at_thread_prefix(scanner)) {
+    if (at_register(scanner)) {
       list.push_back(read_register(scanner));
     } else {
       read_elements(scanner, list);
@@ -147,7 +155,7 @@ class FormulaReader {
 
   // Returns the text of a constant, whose type only the other side can give.
   std::optional<Word> read_term(Scanner& scanner, Term& term) {
-    if (!at_thread_prefix(scanner) && !scanner.at("[") && (!scanner.at_name() || is_constant(scanner.peek_word()))) {
+    if (!at_register(scanner) && !scanner.at("[") && (!scanner.at_name() || is_constant(scanner.peek_word()))) {
       return scanner.literal("a register, a location or a constant", formula_hint);
     }
     const std::size_t offset = scanner.offset();
@@ -178,7 +186,7 @@ class FormulaReader {
     const Value value = read_constant(draft_.source, word, type);
     const bool ordering = relation != Relation::eq && relation != Relation::ne;
     const bool written_negative = word.text.starts_with('-') && value != 0;
-    if (ordering && type.kind != TypeKind::floating && written_negative != compare(Relation::lt, type, value, 0)) {
+    if (ordering && !is_float(type) && written_negative != compare(Relation::lt, type, value, 0)) {
       draft_.source.fail(word.offset, word.quoted() + " is outside the range of " + to_string(type),
                          "give the other side a type of the matching signedness");
     }
@@ -188,16 +196,29 @@ class FormulaReader {
   void check_comparable(const Formula& comparison, std::size_t offset) const {
     const Type left = type_of(draft_.test, *comparison.left.observable);
     const Type right = type_of(draft_.test, *comparison.right.observable);
-    if (left != right && (left.kind == TypeKind::floating || right.kind == TypeKind::floating)) {
+    if (left != right && (is_float(left) || is_float(right))) {
       draft_.source.fail(offset, "cannot compare " + to_string(left) + " with " + to_string(right),
                          "give both sides the same type");
     }
   }
 
+  [[nodiscard]] int only_thread_with(Scanner scanner) const {
+    const Word name = read_register_name(scanner);
+    std::vector<int> owners;
+    for (int thread = 0; thread < std::ssize(draft_.threads); ++thread) {
+      if (draft_.find_register(thread, name.text)) owners.push_back(thread);
+    }
+    if (owners.size() != 1) {
+      draft_.source.fail(name.offset, std::to_string(owners.size()) + " threads have a register " + name.quoted(),
+                         "name it with its thread: P1:" + name.str());
+    }
+    return owners.front();
+  }
+
   // A name that only a condition uses would stay 0 for ever, and a claim about it would pass unearned.
   Observable read_register(Scanner& scanner) {
     const std::size_t offset = scanner.offset();
-    const int index = read_thread_prefix(scanner);
+    const int index = scanner.at("%") ? only_thread_with(scanner) : read_thread_prefix(scanner, draft_);
     const std::string owner = "P" + std::to_string(index);
     if (index >= std::ssize(draft_.threads)) {
       draft_.source.fail(offset, "the test has no thread " + owner,
@@ -289,6 +310,14 @@ void read_also_observed(Scanner& scanner, FormulaReader& reader, Test& test) {
   }
 }
 
+Formula read_manual_claim(Scanner& scanner, FormulaReader& reader) {
+  if (scanner.accept_keyword("final") && scanner.accept_keyword("state")) scanner.accept(":");
+  if (!scanner.accept_keyword("if")) return reader.read_formula(scanner);
+  Formula unless{.kind = Formula::Kind::negation, .children = {reader.read_formula(scanner, 2)}};
+  if (!scanner.accept_keyword("then")) scanner.expected("'THEN'", "write it like this: IF %r0 == 1 THEN %r1 == 1");
+  return {.kind = Formula::Kind::disjunction, .children = {std::move(unless), reader.read_formula(scanner, 2)}};
+}
+
 Quantifier read_quantifier(Scanner& scanner) {
   if (scanner.accept_keyword("forall")) return Quantifier::forall;
   const bool negated = accept_negation(scanner);
@@ -299,7 +328,7 @@ Quantifier read_quantifier(Scanner& scanner) {
 }  // namespace
 
 bool at_conditions(const Scanner& scanner) {
-  if (scanner.at("~") || scanner.at("!")) return true;
+  if (scanner.at("~") || scanner.at("!") || at_manual_claim(scanner)) return true;
   if (scanner.at_keyword("not")) return scanner.after_word().at_keyword("exists");
   const bool keyword = scanner.at_keyword("exists") || scanner.at_keyword("forall") ||
                        scanner.at_keyword("locations") || scanner.at_keyword("filter");
@@ -326,8 +355,9 @@ void read_conditions(Scanner& scanner, Draft& draft) {
     test.quantifier = Quantifier::forall;
     return;
   }
-  test.quantifier = read_quantifier(scanner);
-  test.condition = reader.read_formula(scanner);
+  const bool as_in_manual = at_manual_claim(scanner);
+  test.quantifier = as_in_manual ? Quantifier::forall : read_quantifier(scanner);
+  test.condition = as_in_manual ? read_manual_claim(scanner, reader) : reader.read_formula(scanner);
   scanner.accept(";");
   if (!scanner.at_end()) {
     scanner.expected("the end of the file",

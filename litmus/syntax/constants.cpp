@@ -2,7 +2,9 @@
 
 #include <bit>
 #include <charconv>
+#include <cmath>
 
+#include "litmus/ir/float_format.hpp"
 #include "litmus/support/text.hpp"
 
 namespace dogcat::syntax {
@@ -10,7 +12,8 @@ namespace {
 
 class ConstantReader {
  public:
-  ConstantReader(const Source& source, const Word& word, Type type) : source_{source}, word_{word}, type_{type} {}
+  ConstantReader(const Source& source, const Word& word, Type type, Dialect dialect)
+      : source_{source}, word_{word}, type_{type}, compiled_{dialect == Dialect::compiled} {}
 
   [[nodiscard]] Value read() const {
     std::string lower = lower_case(word_.text);
@@ -22,17 +25,22 @@ class ConstantReader {
     const bool negative = text.starts_with('-');
     if (negative || text.starts_with('+')) text.remove_prefix(1);
 
-    if (!negative && text.size() > 2 && (text.starts_with("0f") || text.starts_with("0d"))) return float_bits(text);
+    if (text.size() > 2 && (text.starts_with("0f") || text.starts_with("0d")) && (compiled_ || !negative)) {
+      return float_bits(text) ^ (negative ? sign_bit() : 0);
+    }
     if (text.starts_with("0x")) return integer(text.substr(2), 16, negative);
     if (text.starts_with("0b")) return integer(text.substr(2), 2, negative);
-    if (type_.kind == TypeKind::floating) {
+    if (is_narrow_float(type_)) return narrow_decimal(text, negative);
+    const bool fraction = text.find_first_of(".e") != std::string_view::npos;
+    if (type_.kind == TypeKind::floating || (compiled_ && fraction && (type_.bytes == 4 || type_.bytes == 8))) {
       const Value magnitude =
           type_.bytes == 4 ? decimal<float, std::uint32_t>(text) : decimal<double, std::uint64_t>(text);
       return negative ? magnitude | sign_bit() : magnitude;
     }
-    if (text == "inf" || text.find_first_of(".e") != std::string_view::npos) {
+    if (text == "inf" || fraction) {
       fail("is not a whole number, as " + to_string(type_) + " needs", "for floats, use the type f32 or f64");
     }
+    if (text.starts_with('0') && compiled_) return integer(text, 8, negative);
     if (text.starts_with('0') && digits(text, 10) > 7) {
       fail("is ambiguous: PTX reads a leading zero as octal", "drop the zero, or write the value in hex");
     }
@@ -68,17 +76,28 @@ class ConstantReader {
   // As in PTX, either the signed or the unsigned reading of the type's bits may be written.
   [[nodiscard]] Value integer(std::string_view text, unsigned base, bool negative) const {
     const Value magnitude = digits(text, base);
-    if (negative && type_.kind == TypeKind::floating) malformed();
-    if (magnitude > (negative ? sign_bit() : all_ones(type_.bytes))) too_large();
+    if (negative && is_float(type_)) malformed();
+    if (!compiled_ && magnitude > (negative ? sign_bit() : all_ones(type_.bytes))) too_large();
     return (negative ? Value{0} - magnitude : magnitude) & all_ones(type_.bytes);
   }
 
   [[nodiscard]] Value float_bits(std::string_view text) const {
     const int bytes = text[1] == 'f' ? 4 : 8;
-    if (text.size() != 2 + 2 * static_cast<std::size_t>(bytes) || bytes != type_.bytes) {
+    const bool converts = compiled_ && is_float(type_) && floats_in(type_) == 1 && bytes != type_.bytes;
+    if (text.size() != 2 + 2 * static_cast<std::size_t>(bytes) || (bytes != type_.bytes && !converts)) {
       fail("is not a constant of type " + to_string(type_), "0f takes the 8 hex digits of an f32, 0d the 16 of an f64");
     }
-    return digits(text.substr(2), 16);
+    const Value bits = digits(text.substr(2), 16);
+    return converts ? encode_float(decode_float(bits, {TypeKind::floating, bytes}), type_) : bits;
+  }
+
+  // A pair gets the number twice.
+  [[nodiscard]] Value narrow_decimal(std::string_view text, bool negative) const {
+    const Type single = single_float(type_);
+    const double number = decode_float(decimal<double, std::uint64_t>(text), {TypeKind::floating, 8});
+    const Value bits = encode_float(negative ? -number : number, single);
+    if (text != "inf" && !std::isfinite(decode_float(bits, single))) too_large();
+    return single == type_ ? bits : bits << (8 * single.bytes) | bits;
   }
 
   template <typename Float, typename Bits>
@@ -94,13 +113,26 @@ class ConstantReader {
   const Source& source_;
   Word word_;
   Type type_;
+  bool compiled_;
 };
 
 }  // namespace
 
 std::optional<Type> type_named(std::string_view word) {
-  if (word.size() < 2 || word.size() > 4) return std::nullopt;
+  if (word.size() < 2 || word.size() > 6) return std::nullopt;
   const std::string lower = lower_case(word);
+  using enum TypeKind;
+  constexpr auto others = std::to_array<std::pair<std::string_view, Type>>({{"pred", predicate_type},
+                                                                            {"f16", {half, 2}},
+                                                                            {"f16x2", {half, 4}},
+                                                                            {"bf16", {bfloat, 2}},
+                                                                            {"bf16x2", {bfloat, 4}},
+                                                                            {"tf32", {tf32, 4}},
+                                                                            {"e4m3x2", {e4m3, 2}},
+                                                                            {"e5m2x2", {e5m2, 2}}});
+  for (const auto& [name, type] : others) {
+    if (name == lower) return type;
+  }
   const std::size_t letter = std::string_view{"busf"}.find(lower[0]);
   if (letter == std::string_view::npos) return std::nullopt;
   for (const int bytes : {1, 2, 4, 8, 16}) {
@@ -117,8 +149,9 @@ bool is_constant(std::string_view word) {
   return lower == "dog" || lower == "cat" || lower == "ones" || lower == "inf";
 }
 
-Value read_constant(const Source& source, const Word& word, Type type) {
-  return ConstantReader{source, word, type}.read();
+Value read_constant(const Source& source, const Word& word, Type type, Dialect dialect) {
+  if (type == predicate_type) return Value{ConstantReader{source, word, {TypeKind::bits, 8}, dialect}.read() != 0};
+  return ConstantReader{source, word, type, dialect}.read();
 }
 
 }  // namespace dogcat::syntax

@@ -23,6 +23,18 @@ void refuse_constant(const Source& source, const Word& name) {
   if (is_constant(name.text)) source.fail(name.offset, name.quoted() + " is a constant", "choose another name");
 }
 
+// The init block may name threads before the row that shows how they are numbered.
+bool threads_count_from_one(Scanner scanner) {
+  if (scanner.rest().find("T1") == none && scanner.rest().find("t1") == none) return false;
+  scanner.accept("{");
+  do {
+    scanner.skip_entry();
+  } while (scanner.accept(";"));
+  scanner.accept("}");
+  scanner.accept(";");
+  return scanner.at_keyword("t1");
+}
+
 }  // namespace
 
 bool is_numbered_register(std::string_view word) {
@@ -31,13 +43,18 @@ bool is_numbered_register(std::string_view word) {
 
 bool at_thread_prefix(const Scanner& scanner) {
   std::string_view word = scanner.peek_word();
-  if (word.starts_with('P') || word.starts_with('p')) word.remove_prefix(1);
+  if (word.find_first_of("PpTt") == 0) word.remove_prefix(1);
   return is_number(word) && scanner.after_word().at(":");
 }
 
-int read_thread_prefix(Scanner& scanner) {
-  if (!scanner.at_digit()) scanner.take(1);
-  const int thread = scanner.number("the number of a thread", 0, max_threads - 1);
+int read_thread_name(Scanner& scanner, const Draft& draft) {
+  const std::string letter = scanner.peek_word().find_first_of("PpTt") == 0 ? lower_case(scanner.take(1).text) : "";
+  const int first = letter == "p" ? 0 : draft.first_thread;
+  return scanner.number("the number of a thread", first, first + max_threads - 1) - first;
+}
+
+int read_thread_prefix(Scanner& scanner, const Draft& draft) {
+  const int thread = read_thread_name(scanner, draft);
   scanner.expect(":", "a register is written like P1:r0");
   return thread;
 }
@@ -114,8 +131,10 @@ Test read_test(const Source& source) {
   }
   draft.test.name = header.name.str();
   draft.test.description = std::move(header.description);
+  draft.first_thread = threads_count_from_one(scanner) ? 1 : 0;
   read_init_block(scanner, draft);
   read_threads(scanner, draft);
+  lower_tables(draft);
   resolve_types(draft);
   resolve_places(draft);
   read_conditions(scanner, draft);

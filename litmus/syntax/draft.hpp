@@ -22,7 +22,8 @@ struct RegisterDraft {
   std::size_t offset = 0;
   std::optional<Type> type;
   std::optional<Word> initial;
-  bool defined = false;  // declared, written, or plainly a register by its name
+  bool defined = false;     // declared, written, or plainly a register by its name
+  bool observable = false;  // declared other than by `.reg`, and so kept even if no instruction needs it
 };
 
 struct InstructionDraft {
@@ -35,13 +36,13 @@ struct InstructionDraft {
   int element = 0;             // `a[3]`
   std::vector<Word> operands;  // the text of each of instruction.operands
   Word label;
-  Word predicate;  // set by a `setp`, until its `bra` makes a branch of the two
 };
 
 struct ThreadDraft {
   std::size_t offset = 0;
   std::vector<RegisterDraft> registers;
   std::vector<InstructionDraft> code;
+  bool takes_addresses = false;
 };
 
 // `locations`, `threads` and each thread's `registers` run parallel to those of `test`.
@@ -52,6 +53,7 @@ struct Draft {
   std::vector<ThreadDraft> threads;
   std::vector<std::size_t> outcome_formulas;  // where each @outcome's formula begins
   std::size_t instruction_count = 0;
+  int first_thread = 0;  // 1 if the threads are called T1, T2 ..., as in the PTX manual
 
   [[nodiscard]] std::optional<Address> find_location(std::string_view name) const;
   void check_new_location(const Word& name) const;
@@ -67,21 +69,25 @@ struct Draft {
 // "r0", "R12": a register wherever it stands.
 [[nodiscard]] bool is_numbered_register(std::string_view word);
 
-// Whether "P1:" or "1:" comes next; and reading it, which gives the thread's number.
+// Whether "P1:", "T1:" or "1:" comes next; and reading it, with or without its colon, which gives the thread's index.
 [[nodiscard]] bool at_thread_prefix(const Scanner& scanner);
-[[nodiscard]] int read_thread_prefix(Scanner& scanner);
+[[nodiscard]] int read_thread_prefix(Scanner& scanner, const Draft& draft);
+[[nodiscard]] int read_thread_name(Scanner& scanner, const Draft& draft);
 // A register's name, with or without "%".
 [[nodiscard]] Word read_register_name(Scanner& scanner);
 
 // The parser's steps, in order.
 void read_init_block(Scanner& scanner, Draft& draft);
 void read_threads(Scanner& scanner, Draft& draft);
+void lower_tables(Draft& draft);
 void resolve_types(Draft& draft);
 void resolve_places(Draft& draft);
 void read_conditions(Scanner& scanner, Draft& draft);
 
 // One instruction of `thread`, which joins its code.
 void read_instruction(Scanner& scanner, Draft& draft, int thread);
+[[nodiscard]] bool at_scope_tree(const Scanner& scanner);
+void read_scope_tree(Scanner& scanner, Draft& draft);
 // Whether the final condition, or a `locations` or `filter` before it, comes next.
 [[nodiscard]] bool at_conditions(const Scanner& scanner);
 

@@ -12,7 +12,7 @@ namespace {
 constexpr std::string_view example = "a test begins like this: PTX MP { x=0; y=0; }";
 
 void read_dialect(Scanner& scanner) {
-  if (scanner.accept_keyword("ptx")) return;
+  if (scanner.accept_keyword("ptx") || scanner.accept_keyword("gpu_ptx")) return;
   const auto fail = [&](const std::string& what, const std::string& hint) {
     scanner.source().fail(scanner.offset(), "this is " + what + ", and dogcat reads PTX tests", hint);
   };
@@ -25,9 +25,6 @@ void read_dialect(Scanner& scanner) {
   constexpr auto languages = std::to_array<std::string_view>({"c", "cpp", "java", "lisa", "opencl", "vulkan"});
   if (std::count(languages.begin(), languages.end(), lower_case(word)) != 0) {
     fail("a " + word + " test for herd or Dat3M", "write its accesses in PTX, as docs/format.md shows");
-  }
-  if (scanner.at_keyword("gpu_ptx")) {
-    fail("the older GPU_PTX dialect", "place threads with 'P0@cta 0' and name locations directly: see docs/format.md");
   }
   scanner.expected("'PTX' and the name of the test", example);
 }

@@ -51,13 +51,36 @@ void check_repeat(const Source& source, const Word& name, bool same) {
   if (!same) source.fail(name.offset, name.quoted() + " is declared twice", "remove one of the two declarations");
 }
 
+// `0:.reg .b64 r8 = x`, of the GPU_PTX dialect, is a `mov` before the thread's code.
+void start_with_address(Draft& draft, int thread, int reg, const Word& location) {
+  const Address address = draft.location(location);
+  if (address.alias >= 0) draft.source.fail(location.offset, "the address of an alias cannot be taken", "");
+  draft.threads[thread].takes_addresses = true;
+  draft.add_instruction(
+      thread, {.instruction = {.opcode = Opcode::move, .results = {reg}, .operands = {{.location = address.location}}},
+               .offset = location.offset,
+               .type = draft.threads[thread].registers[reg].type,
+               .location = location,
+               .operands = {location}});
+}
+
 void read_register(Scanner& scanner, Draft& draft, std::optional<Type> type) {
   const std::size_t offset = scanner.offset();
-  const int thread = read_thread_prefix(scanner);
+  const int thread = read_thread_prefix(scanner, draft);
   draft.reach_thread(thread, offset);
+  const bool as_in_ptx = !type && scanner.accept(".");
+  if (as_in_ptx) {
+    if (scanner.accept_keyword("reg") && scanner.accept(".")) type = type_named(scanner.peek_word());
+    if (!type) scanner.expected("'.reg' and a type", "write it like this: 0:.reg .b64 r8 = x;");
+    scanner = scanner.after_word();
+  }
   const Word name = read_register_name(scanner);
-  RegisterDraft declared{.offset = offset, .type = type, .defined = true};
-  if (scanner.accept("=")) declared.initial = read_value(scanner);
+  RegisterDraft declared{.offset = offset, .type = type, .defined = true, .observable = !as_in_ptx};
+  std::optional<Word> pointee;
+  if (scanner.accept("=")) {
+    const Word value = read_value(scanner);
+    (as_in_ptx && !is_constant(value.text) ? pointee : declared.initial) = value;
+  }
   const bool repeated = draft.find_register(thread, name.text).has_value();
   const int index = draft.register_index(thread, name);
   RegisterDraft& known = draft.threads[thread].registers[index];
@@ -65,6 +88,7 @@ void read_register(Scanner& scanner, Draft& draft, std::optional<Type> type) {
                !repeated || (known.type == type &&
                              known.initial.value_or(Word{}).text == declared.initial.value_or(Word{}).text));
   known = declared;
+  if (pointee) start_with_address(draft, thread, index, *pointee);
 }
 
 void read_alias(Scanner& scanner, Draft& draft, const Word& name) {
@@ -139,7 +163,7 @@ void read_location(Scanner& scanner, Draft& draft, const Word& name, LocationDra
 // A word is a space or a type only if another follows, so a location may be called `host` or `s8`.
 LocationDraft read_space_and_type(Scanner& scanner) {
   LocationDraft declared{.offset = scanner.offset()};
-  while (scanner.at_name() && !scanner.after_word().peek_word().empty()) {
+  while (scanner.accept(".") || (scanner.at_name() && !scanner.after_word().peek_word().empty())) {
     const std::optional<Space> space = spaces.find(lower_case(scanner.peek_word()));
     const std::optional<Type> type = type_named(scanner.peek_word());
     if (space && !declared.space) {
@@ -162,6 +186,8 @@ void read_declaration(Scanner& scanner, Draft& draft) {
     return;
   }
   const Word name = scanner.name("a location, a register or '}'", entry_hint);
+  if (declared.type == predicate_type)
+    draft.source.fail(name.offset, "a predicate cannot be in memory", "write 'pred P0:p;'");
   if (!declared.space && !declared.type && scanner.accept("@")) {
     read_alias(scanner, draft, name);
   } else {

@@ -1,11 +1,11 @@
-#include "litmus/syntax/mnemonic.hpp"
-
+// mnemonic.cpp: reads an opcode and its qualifiers.
 #include <algorithm>
 
-#include "litmus/ir/instruction_table.hpp"
 #include "litmus/support/text.hpp"
 #include "litmus/syntax/constants.hpp"
 #include "litmus/syntax/keywords.hpp"
+#include "litmus/syntax/qualifiers.hpp"
+#include "litmus/syntax/statement.hpp"
 
 namespace dogcat::syntax {
 namespace {
@@ -16,107 +16,67 @@ auto in(const Table& table) {
 }
 
 // Each kind of instruction takes the qualifiers that it knows; any left over is an error.
-class MnemonicReader {
+class MnemonicReader : Qualifiers {
  public:
-  explicit MnemonicReader(Scanner& scanner)
-      : source_{scanner.source()},
-        name_{scanner.name("an instruction", "instructions look like 'ld.relaxed.gpu r0, x'")},
-        base_{lower_case(name_.text)} {
-    constexpr std::size_t most_qualifiers = 16;
-    while (scanner.accept(".")) {
-      std::size_t length = scanner.peek_word().size();
-      if (length == 0) scanner.expected("a qualifier", "qualifiers look like '.relaxed.gpu.u32'");
-      if (scanner.rest().substr(length).starts_with("::")) {
-        for (length += 2; length < scanner.rest().size() && is_word_character(scanner.rest()[length]);) ++length;
-      }
-      source_.limit(scanner.offset(), qualifiers_.size() + 1, most_qualifiers, "qualifiers");
-      qualifiers_.push_back(scanner.take(length));
-    }
-  }
+  MnemonicReader(Scanner& scanner, Dialect dialect) : Qualifiers{scanner}, compiled_{dialect == Dialect::compiled} {}
 
-  Mnemonic read() {
-    const InstructionForm* form = find_form(base_);
-    if (form == nullptr) unknown_instruction();
-    draft_.offset = name_.offset;
+  Statement read() {
+    const InstructionForm* form = statement_.form = find_form(base());
+    if (form == nullptr || (compiled_ && form->tables_only)) unknown_instruction();
+    statement_.mnemonic = whole();
     instruction_.opcode = form->opcode;
     instruction_.proxy = form->proxy;
     instruction_.arithmetic = form->arithmetic;
     instruction_.relation = form->relation;
-    result_.bare_load = base_ == "ld" && qualifiers_.empty();
-    if (instruction_.updates()) {
-      read_atomic();
-    } else if (instruction_.accesses_memory()) {
-      read_load_or_store();
-    } else if (instruction_.opcode == Opcode::fence) {
-      read_fence();
-    } else if (instruction_.is_barrier()) {
-      read_barrier();
-    } else {
-      read_register_operation();
+    instruction_.collective = form->collective;
+    switch (instruction_.opcode) {
+      case Opcode::load:
+      case Opcode::store: read_load_or_store(); break;
+      case Opcode::atomic:
+      case Opcode::reduction: read_atomic(); break;
+      case Opcode::fence:
+      case Opcode::proxy_fence: read_fence(); break;
+      case Opcode::barrier_sync:
+      case Opcode::barrier_arrive: read_barrier(); break;
+      case Opcode::collective: read_collective(); break;
+      case Opcode::compute: read_calculation(*this, statement_, compiled_); break;
+      case Opcode::move:
+      case Opcode::branch: read_move_or_branch(); break;
+      case Opcode::pause: read_pause(); break;
+      case Opcode::jump:
+      case Opcode::exit: take_one_of({"uni"}); break;
+      case Opcode::trap: instruction_.label = "trap"; break;
+      case Opcode::label: break;
     }
-    if (!qualifiers_.empty()) unknown_qualifier(qualifiers_.front());
-    return std::move(result_);
+    finish();
+    if (compiled_ && !statement_.type && (instruction_.accesses_memory() || instruction_.is_pure())) {
+      fail("the instruction names no type", "");
+    }
+    return std::move(statement_);
   }
 
  private:
-  [[noreturn]] void fail(const std::string& message, const std::string& hint) const {
-    source_.fail(taken_.value_or(name_).offset, message, hint);
+  void only_when_compiled(const std::string& what) const {
+    if (!compiled_) fail("a table cannot have " + what, "write the test as a kernel: see docs/format.md");
   }
 
-  [[noreturn]] void unknown_instruction() const {
-    if (base_.starts_with("__") || base_.starts_with("atomic")) {
-      fail(name_.quoted() + " is CUDA C++, and a cell holds PTX",
-           "write 'fence.sc.gpu', 'bar.sync 0' or 'atom.add r0, x, 1'; '@spelling cuda;' compiles them as C++");
-    }
-    std::vector<std::string> known{"exists", "forall", "locations", "filter"};
-    for (const InstructionForm& form : instruction_table()) known.emplace_back(form.name);
-    const std::string near = suggest(base_, known);
-    fail("unknown instruction " + name_.quoted(), near.empty() ? "docs/format.md lists the instructions" : near);
-  }
-
-  [[noreturn]] void unknown_qualifier(const Word& word) const {
-    std::vector<std::string> known{"global", "shared"};
-    known.insert(known.end(), orders.words.begin(), orders.words.end());
-    known.insert(known.end(), scopes.words.begin(), scopes.words.end());
-    known.insert(known.end(), arithmetics.words.begin(), arithmetics.words.end());
-    const bool misplaced = std::count(known.begin(), known.end(), lower_case(word.text)) != 0;
-    const std::string near = misplaced ? "" : suggest(word.text, known);
-    source_.fail(word.offset, name_.quoted() + " does not take '." + word.str() + "' here",
-                 near.empty() ? "docs/format.md lists the qualifiers of each instruction" : near);
-  }
-
-  // Removes the one qualifier that `meaning` knows, and returns what it means.
-  template <typename Meaning>
-  auto take(const Meaning& meaning) -> decltype(meaning(std::string{})) {
-    const auto known = [&](const Word& word) { return meaning(lower_case(word.text)).has_value(); };
-    const auto first = std::find_if(qualifiers_.begin(), qualifiers_.end(), known);
-    if (first == qualifiers_.end()) return std::nullopt;
-    if (const auto second = std::find_if(first + 1, qualifiers_.end(), known); second != qualifiers_.end()) {
-      source_.fail(second->offset, "'." + second->str() + "' clashes with '." + first->str() + "'", "keep one of them");
-    }
-    taken_ = *first;
-    qualifiers_.erase(first);
-    return meaning(lower_case(taken_->text));
-  }
-
-  std::optional<std::string> take_one_of(std::initializer_list<std::string_view> words) {
-    return take([&](const std::string& qualifier) -> std::optional<std::string> {
-      for (const std::string_view word : words) {
-        if (word.size() == qualifier.size() && lower_case(word) == qualifier) return std::string{word};
-      }
-      return std::nullopt;
-    });
+  void read_space() {
+    const auto space = take_one_of({"global", "shared", "shared::cta", "shared::cluster", "local", "const", "param",
+                                    "param::entry", "param::func"});
+    if (space) statement_.space = *state_spaces.find(std::string_view{*space}.substr(0, space->find(':')));
+    if (statement_.space > StateSpace::shared) only_when_compiled("'." + *space + "' memory");
   }
 
   void read_data_qualifiers() {
-    draft_.type = take(type_named);
-    if (const auto space = take_one_of({"global", "shared", "shared::cta", "shared::cluster"})) {
-      draft_.space = *space == "global" ? Space::global : Space::shared;
-    }
-    if (const auto vector = take_one_of({"v2", "v4"})) {
-      instruction_.elements = *vector == "v2" ? 2 : 4;
-      if (!draft_.type) fail("a vector needs the type of its elements", "write '." + *vector + ".u32'");
-      if (draft_.type->bytes * instruction_.elements > 16) {
+    statement_.type = take(type_named);
+    if (statement_.type == predicate_type) fail("a predicate cannot be in memory", "use 'selp' to make a number of it");
+    read_space();
+    statement_.has_policy = take_one_of({"L2::cache_hint"}).has_value();
+    if (statement_.has_policy) only_when_compiled("a cache policy");
+    if (const auto vector = take_one_of({"v2", "v4", "v8"})) {
+      instruction_.elements = vector->back() - '0';
+      if (!statement_.type) fail("a vector needs the type of its elements", "write '." + *vector + ".u32'");
+      if (statement_.type->bytes * instruction_.elements > 16) {
         fail("an access moves at most 128 bits", "the widest vectors are .v4.u32 and .v2.u64");
       }
     }
@@ -139,7 +99,7 @@ class MnemonicReader {
   void read_access_scope(Order order) {
     const bool mmio = instruction_.order == Order::mmio;
     const std::optional<Scope> scope = take(in(scopes));
-    if (!qualifiers_.empty()) unknown_qualifier(qualifiers_.front());
+    finish();
     if (mmio && (order != Order::relaxed || scope.value_or(Scope::sys) != Scope::sys)) {
       fail("'.mmio' is always '.relaxed.sys'", "write '" + base_ + ".mmio.relaxed.sys'");
     }
@@ -167,6 +127,7 @@ class MnemonicReader {
     add(take_one_of(
             {"L1::evict_normal", "L1::evict_unchanged", "L1::evict_first", "L1::evict_last", "L1::no_allocate"}),
         hints.empty() && order != Order::volatile_ && order != Order::mmio);
+    add(take_one_of({"L2::evict_normal", "L2::evict_first", "L2::evict_last"}), order != Order::mmio);
     if (loads) add(take_one_of({"L2::64B", "L2::128B", "L2::256B"}), order != Order::mmio);
     instruction_.cache_hint = join(hints, ".");
   }
@@ -179,9 +140,11 @@ class MnemonicReader {
       if (instruction_.order != Order::weak) fail("'.nc' loads are weak", "write 'ld.global.nc'");
       instruction_.proxy = Proxy::non_coherent;
     }
-    if (const auto alignment = take_one_of({"align1", "align2", "align4", "align8", "align16"})) {
+    if (base_ == "ldu" && instruction_.order != Order::weak) fail("'ldu' is weak", "write 'ldu.global'");
+    if (const auto alignment =
+            compiled_ ? std::nullopt : take_one_of({"align1", "align2", "align4", "align8", "align16"})) {
       if (instruction_.elements > 1) fail("a vector cannot be split", "use a scalar type: '.b128." + *alignment + "'");
-      draft_.alignment = std::stoi(alignment->substr(std::string_view{"align"}.size()));
+      statement_.alignment = std::stoi(alignment->substr(std::string_view{"align"}.size()));
     }
     read_access_scope(order);
   }
@@ -194,13 +157,22 @@ class MnemonicReader {
     instruction_.scope = take(in(scopes)).value_or(Scope::gpu);
     read_data_qualifiers();
     const std::optional<Arithmetic> arithmetic = take(in(arithmetics));
-    if (!arithmetic && !qualifiers_.empty()) unknown_qualifier(qualifiers_.front());
+    if (!arithmetic) finish();
     if (!arithmetic) fail("the atomic names no operation", "add one, such as '.add', '.exch' or '.cas'");
     if (instruction_.opcode == Opcode::reduction && (arithmetic == Arithmetic::exch || arithmetic == Arithmetic::cas)) {
       fail("a reduction cannot be '." + arithmetics[*arithmetic] + "'", "use 'atom', which has a result");
     }
-    if (instruction_.elements > 1 && (arithmetic != Arithmetic::add || draft_.type != Type{TypeKind::floating, 4})) {
-      fail("the only vector atomic is '.add.f32'", "use one atomic for each element");
+    const bool halves = statement_.type && types::contains(types::half, *statement_.type);
+    if (halves) take_one_of({"noftz"});
+    if (instruction_.elements > 1 &&
+        !(arithmetic == Arithmetic::add && statement_.type == Type{TypeKind::floating, 4}) &&
+        !(halves &&
+          (arithmetic == Arithmetic::add || arithmetic == Arithmetic::min || arithmetic == Arithmetic::max))) {
+      fail("the only vector atomics are '.add.f32', and '.add', '.min' and '.max' of 16-bit floats",
+           "use one atomic for each element");
+    }
+    if (const auto problem = statement_.type ? atomic_problem(*arithmetic, *statement_.type) : std::nullopt) {
+      throw Refusal{whole().offset, problem->message, problem->hint};
     }
     instruction_.arithmetic = *arithmetic;
   }
@@ -208,6 +180,7 @@ class MnemonicReader {
   void read_fence() {
     if (take_one_of({"proxy"})) {
       const std::optional<Proxy> proxy = take(in(proxies));
+      if (take_one_of({"async", "async::generic", "tensormap::generic"})) not_supported();
       if (!proxy || proxy == Proxy::generic || proxy == Proxy::non_coherent) {
         fail("unknown kind of proxy fence", "use fence.proxy.alias, .surface, .texture or .constant");
       }
@@ -221,51 +194,104 @@ class MnemonicReader {
       fail("a fence cannot be '." + orders[instruction_.order] + "'", "use .sc, .acq_rel, .acquire or .release");
     }
     const std::optional<Scope> scope = membar && take_one_of({"gl"}) ? Scope::gpu : take(in(scopes));
-    if (!scope && !qualifiers_.empty()) unknown_qualifier(qualifiers_.front());
+    if (!scope) finish();
     if (!scope) fail("a fence needs a scope", membar ? "add .cta, .gl or .sys" : "add .cta, .cluster, .gpu or .sys");
     instruction_.scope = *scope;
   }
 
   void read_barrier() {
-    result_.counts_threads = !take_one_of({"cta"}) || base_ == "barrier";
-    take_one_of({"aligned"});
-    const std::optional<std::string> action = take_one_of({"sync", "arrive"});
-    if (!action) fail("unknown kind of barrier", "use 'bar.cta.sync 0' or 'bar.cta.arrive 0'");
-    if (*action == "arrive") instruction_.opcode = Opcode::barrier_arrive;
-  }
-
-  void read_register_operation() {
-    if (instruction_.opcode == Opcode::jump) {
-      take_one_of({"uni"});
+    if (base_ == "bar" && take_one_of({"warp"})) {
+      instruction_.opcode = Opcode::collective;
+      read_collective();
       return;
     }
-    draft_.type = take(type_named);
-    if (instruction_.opcode == Opcode::compute) {
-      take_one_of({"lo", "rn"});
-    } else if (instruction_.opcode == Opcode::branch) {
-      result_.sets_predicate = base_ == "setp";
-      const std::optional<Relation> relation = result_.sets_predicate ? take(in(relations)) : instruction_.relation;
-      if (!relation) fail("'setp' names no comparison", "add .eq, .ne, .lt, .le, .gt or .ge");
-      // A branch compares floats by their bits, and cannot stand for PTX's comparison or its negation.
-      if (result_.sets_predicate && (!draft_.type || draft_.type->kind == TypeKind::floating)) {
-        fail("'setp' needs an integer type", "write 'setp.eq.u32', or branch directly: 'beq r0, 0, LABEL'");
-      }
-      instruction_.relation = *relation;
+    take_one_of({"aligned"});
+    if (base_ == "barrier" && take_one_of({"cluster"})) {
+      read_cluster_barrier();
+      return;
+    }
+    statement_.counts_threads = !take_one_of({"cta"}) || base_ == "barrier" || compiled_;
+    const std::optional<std::string> action = take_one_of({"sync", "arrive", "red"});
+    if (!action) fail("unknown kind of barrier", "use 'bar.cta.sync 0' or 'bar.cta.arrive 0'");
+    if (*action == "arrive") instruction_.opcode = Opcode::barrier_arrive;
+    if (*action != "red") return;
+    const std::string operation = require({"popc", "and", "or"});
+    instruction_.collective = operation == "popc"  ? Collective::count
+                              : operation == "and" ? Collective::all
+                                                   : Collective::any;
+    statement_.type = type_named(require({operation == "popc" ? "u32" : "pred"}));
+  }
+
+  void read_cluster_barrier() {
+    instruction_.barrier_kind = BarrierKind::cluster;
+    const bool waits = require({"arrive", "wait"}) == "wait";
+    if (!waits) instruction_.opcode = Opcode::barrier_arrive;
+    const auto order = waits ? take_one_of({"acquire"}) : take_one_of({"release", "relaxed"});
+    instruction_.order = *orders.find(order.value_or(waits ? "acquire" : "release"));
+    instruction_.scope = Scope::cluster;
+  }
+
+  void read_collective() {
+    Collective& kind = instruction_.collective;
+    if (kind != Collective::active_mask) require({"sync"});
+    std::string type = "b32";
+    if (base_ == "shfl" || base_ == "vote") {
+      kind = *collective_modes.find(base_ == "shfl" ? require({"up", "down", "bfly", "idx"})
+                                                    : require({"all", "any", "uni", "ballot"}));
+      type = require({base_ == "shfl" || kind == Collective::ballot ? "b32" : "pred"});
+    } else if (base_ == "redux") {
+      instruction_.arithmetic = *arithmetics.find(require({"add", "min", "max", "and", "or", "xor"}));
+      type = require({"u32", "s32", "b32"});
+    } else if (base_ == "match") {
+      if (require({"any", "all"}) == "all") kind = Collective::match_all;
+      type = require({"b32", "b64"});
+    } else if (base_ == "activemask") {
+      require({"b32"});
+    }
+    statement_.type = type_named(type);
+  }
+
+  void read_move_or_branch() {
+    statement_.type = take(type_named);
+    if (base_ != "createpolicy") return;
+    only_when_compiled("a cache policy");
+    require({"fractional"});
+    for (int priority = 0; priority < 2; ++priority) {
+      take_first(
+          [](const std::string& word) { return word.starts_with("l2::evict_") ? std::optional{true} : std::nullopt; });
     }
   }
 
-  const Source& source_;
-  Word name_;
-  std::string base_;
-  std::vector<Word> qualifiers_;
-  std::optional<Word> taken_;  // the qualifier last taken, which the next complaint is about
-  Mnemonic result_;
-  InstructionDraft& draft_ = result_.draft;
-  Instruction& instruction_ = result_.draft.instruction;
+  void read_pause() {
+    if (base_ == "nanosleep") {
+      statement_.type = type_named(require({"u32"}));
+      return;
+    }
+    only_when_compiled("a prefetch");
+    read_space();
+    require({"L1", "L2", "L2::evict_last", "L2::evict_normal"});
+  }
+
+  bool compiled_;
+  const std::string& base_ = base();
+  Statement statement_;
+  Instruction& instruction_ = statement_.instruction;
 };
 
 }  // namespace
 
-Mnemonic read_mnemonic(Scanner& scanner) { return MnemonicReader{scanner}.read(); }
+std::optional<Refusal> atomic_problem(Arithmetic operation, Type type) {
+  using enum Arithmetic;
+  const bool replaces = operation == exch || operation == cas;
+  if (is_float(type) && !replaces && operation > div && operation != min && operation != max) {
+    return Refusal{0, "'" + arithmetics[operation] + "' is not defined on floats", "give it an integer type"};
+  }
+  if (type.bytes == 16 && !replaces) {
+    return Refusal{0, "the only 128-bit atomics are '.exch' and '.cas'", "use a type of 32 or 64 bits"};
+  }
+  return std::nullopt;
+}
+
+Statement read_mnemonic(Scanner& scanner, Dialect dialect) { return MnemonicReader{scanner, dialect}.read(); }
 
 }  // namespace dogcat::syntax

@@ -1,6 +1,9 @@
 // places.cpp: decides which memory holds each location, and checks that its threads can reach it.
 #include <algorithm>
+#include <set>
 
+#include "litmus/ir/calculation.hpp"
+#include "litmus/ir/module.hpp"
 #include "litmus/syntax/draft.hpp"
 #include "litmus/syntax/keywords.hpp"
 
@@ -37,6 +40,10 @@ void check_clusters(const Draft& draft) {
 
 void check_host_code(const Draft& draft, int thread) {
   for (const InstructionDraft& each : draft.threads[thread].code) {
+    const auto is_special = [](const Operand& operand) { return operand.special != Special::none; };
+    if (each.instruction.opcode == Opcode::collective || std::ranges::any_of(each.instruction.operands, is_special)) {
+      draft.source.fail(each.offset, "a host thread is in no warp, and has no special registers", "put it in a block");
+    }
     if (each.instruction.is_barrier()) {
       draft.source.fail(each.offset, "a host thread is in no block, and so at no barrier", "wait on a flag instead");
     }
@@ -92,6 +99,37 @@ void place_in_block(const Draft& draft, Location& location, const LocationDraft&
   }
 }
 
+// A generic address. That of a shared location names its block, and its low 32 bits serve as a shared address.
+Value address_of(const Test& test, int index, const Placement& user) {
+  const Location& location = test.locations[index];
+  if (location.space != Space::shared) return addresses::of_location(index);
+  std::set<int> blocks_before;
+  for (const Thread& thread : test.threads) {
+    const Placement& place = thread.placement;
+    if (user.cluster && place.cluster == user.cluster && place.gpu == user.gpu && place.cta < location.home_cta) {
+      blocks_before.insert(place.cta);
+    }
+  }
+  return addresses::window(StateSpace::shared) +
+         addresses::in_block(addresses::of_shared_location(index), static_cast<int>(blocks_before.size()));
+}
+
+void fill_in_addresses(Draft& draft, int index) {
+  Thread& thread = draft.test.threads[index];
+  for (std::size_t step = 0; step < thread.code.size(); ++step) {
+    Instruction& instruction = thread.code[step];
+    if (instruction.operands.empty() || instruction.operands[0].location < 0) continue;
+    Operand& operand = instruction.operands[0];
+    const Type type = operand_type(instruction, 0);
+    if (is_float(type) || type.bytes < (draft.test.locations[operand.location].space == Space::shared ? 4 : 8)) {
+      draft.source.fail(draft.threads[index].code[step].offset,
+                        "this takes an address, which does not fit " + to_string(type),
+                        "write 'mov.u64' for the address, or 'ld' for the value");
+    }
+    operand.constant = address_of(draft.test, operand.location, thread.placement) & all_ones(type.bytes);
+  }
+}
+
 }  // namespace
 
 void resolve_places(Draft& draft) {
@@ -100,7 +138,10 @@ void resolve_places(Draft& draft) {
   for (int thread = 0; thread < std::ssize(draft.threads); ++thread) {
     if (draft.test.threads[thread].placement.host) check_host_code(draft, thread);
     for (const InstructionDraft& each : draft.threads[thread].code) {
-      if (each.instruction.accesses_memory()) uses[each.instruction.address.location].push_back({thread, &each});
+      const Instruction& instruction = each.instruction;
+      const int taken = instruction.operands.empty() ? -1 : instruction.operands[0].location;
+      const int location = instruction.accesses_memory() ? instruction.address.location : taken;
+      if (location >= 0) uses[location].push_back({thread, &each});
     }
   }
   for (std::size_t i = 0; i < uses.size(); ++i) {
@@ -109,6 +150,7 @@ void resolve_places(Draft& draft) {
     for (const Use& use : uses[i]) check_space(draft, location, use);
     if (location.space == Space::shared) place_in_block(draft, location, draft.locations[i], uses[i]);
   }
+  for (int thread = 0; thread < std::ssize(draft.threads); ++thread) fill_in_addresses(draft, thread);
 }
 
 }  // namespace dogcat::syntax

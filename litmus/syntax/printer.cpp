@@ -2,17 +2,18 @@
 
 #include <algorithm>
 
-#include "litmus/ir/instruction_table.hpp"
 #include "litmus/ir/outcome.hpp"
 #include "litmus/support/hash.hpp"
 #include "litmus/support/text.hpp"
 #include "litmus/syntax/draft.hpp"
+#include "litmus/syntax/instruction_printer.hpp"
 #include "litmus/syntax/keywords.hpp"
 #include "litmus/syntax/launches.hpp"
 
 namespace dogcat {
 namespace {
 
+using syntax::print_constant;
 using Words = std::vector<std::string>;
 
 // A test whose every type is the default is printed without types, and stays readable by Dat3M.
@@ -25,112 +26,6 @@ bool needs_types(const Test& test) {
                   std::any_of(thread.code.begin(), thread.code.end(), shaped);
          });
 }
-
-std::string print_constant(Value value, Type type) {
-  value &= all_ones(type.bytes);
-  if (type.kind == TypeKind::bits || type.bytes > 1) {
-    if (value == dog_value(type.bytes)) return "dog";
-    if (value == cat_value(type.bytes)) return "cat";
-    if (value == all_ones(type.bytes) && type.kind != TypeKind::signed_int) return "ones";
-  }
-  constexpr Value largest_decimal = 255;
-  return format_value(
-      value, type.kind == TypeKind::bits && value <= largest_decimal ? Type{TypeKind::unsigned_int, type.bytes} : type);
-}
-
-class InstructionPrinter {
- public:
-  InstructionPrinter(const Test& test, int thread, const Instruction& instruction, bool typed)
-      : test_{test}, thread_{test.threads.at(thread)}, instruction_{instruction}, typed_{typed} {}
-
-  [[nodiscard]] std::string print() const {
-    const Instruction& in = instruction_;
-    switch (in.opcode) {
-      case Opcode::load: return line(access(), {braced(results()), address()});
-      case Opcode::store:
-      case Opcode::reduction: return line(access(), {address(), data()});
-      case Opcode::atomic: return line(access(), {braced(results()), address(), data()});
-      case Opcode::fence: return "fence." + to_string(in.order) + "." + to_string(in.scope);
-      case Opcode::proxy_fence: return "fence.proxy." + syntax::proxies[in.proxy];
-      case Opcode::move: return line(move_mnemonic(), {braced(results()), data()});
-      case Opcode::compute: return line(to_string(in.arithmetic) + type(), {braced(results()), data()});
-      case Opcode::label: return in.label + ":";
-      case Opcode::jump: return "goto " + in.label;
-      case Opcode::branch: return line("b" + syntax::relations[in.relation] + type(), {data(), in.label});
-      case Opcode::collective: return line("bar.warp.sync", {data()});
-      case Opcode::pause: return line("nanosleep.u32", {data()});
-      case Opcode::exit: return "exit";
-      case Opcode::trap: return "trap";
-      case Opcode::barrier_sync:
-      case Opcode::barrier_arrive: break;
-    }
-    return (in.opcode == Opcode::barrier_sync ? "bar.cta.sync " : "bar.cta.arrive ") + std::to_string(in.barrier) +
-           (in.operands.empty() ? "" : ", " + data());
-  }
-
- private:
-  static std::string line(const std::string& mnemonic, const Words& operands) {
-    return mnemonic + " " + join(operands, ", ");
-  }
-  static std::string braced(const Words& items) {
-    return items.size() == 1 ? items.front() : "{" + join(items, ", ") + "}";
-  }
-
-  [[nodiscard]] Type whole() const { return {TypeKind::bits, instruction_.bytes()}; }
-
-  [[nodiscard]] std::string type() const {
-    if (instruction_.split) return "." + to_string(whole()) + ".align" + std::to_string(instruction_.type.bytes);
-    const std::string vector = instruction_.elements > 1 ? ".v" + std::to_string(instruction_.elements) : "";
-    return typed_ ? vector + "." + to_string(instruction_.type) : "";
-  }
-
-  // Dat3M knows only `ld`, which would load from a location that shares the register's name.
-  [[nodiscard]] std::string move_mnemonic() const {
-    const bool plain = !instruction_.operands.at(0).is_register() || syntax::is_numbered_register(data());
-    return !typed_ && plain ? "ld" : "mov" + type();
-  }
-
-  [[nodiscard]] std::string access() const {
-    const Instruction& in = instruction_;
-    std::string text =
-        in.proxy == Proxy::non_coherent ? "ld.global.nc" : std::string{access_name(in)} + "." + to_string(in.order);
-    if (in.order == Order::mmio) text += ".relaxed.sys";
-    if (in.order >= Order::relaxed) text += "." + to_string(in.scope);
-    if (in.updates()) text += "." + to_string(in.arithmetic);
-    if (!in.cache_hint.empty()) text += "." + in.cache_hint;
-    return text + type();
-  }
-
-  [[nodiscard]] std::string address() const {
-    const Address& where = instruction_.address;
-    const std::string& name =
-        where.alias >= 0 ? test_.aliases.at(where.alias).name : test_.locations.at(where.location).name;
-    if (where.offset != 0) return "[" + name + "+" + std::to_string(where.offset) + "]";
-    return typed_ ? "[" + name + "]" : name;
-  }
-
-  [[nodiscard]] Words results() const {
-    Words names;
-    for (const int result : instruction_.results) names.push_back(thread_.registers.at(result).name);
-    return names;
-  }
-
-  [[nodiscard]] std::string data() const {
-    const bool vector = instruction_.elements > 1;
-    const Type type = vector && instruction_.operands.size() == 1 ? whole() : instruction_.type;
-    Words items;
-    for (const Operand& operand : instruction_.operands) {
-      items.push_back(operand.is_register() ? thread_.registers.at(operand.reg).name
-                                            : print_constant(operand.constant, type));
-    }
-    return vector ? braced(items) : join(items, ", ");
-  }
-
-  const Test& test_;
-  const Thread& thread_;
-  const Instruction& instruction_;
-  bool typed_;
-};
 
 std::string print_location(const Location& location, bool typed) {
   std::string text = location.space == Space::global ? "" : to_string(location.space) + " ";
@@ -204,7 +99,7 @@ std::string print_table(const Test& test, bool typed) {
   for (int thread = 0; thread < std::ssize(test.threads); ++thread) {
     Words cells{print_thread_head(test, thread)};
     for (const Instruction& each : test.threads[thread].code) {
-      cells.push_back(InstructionPrinter{test, thread, each, typed}.print());
+      cells.push_back(syntax::print_cell(test, thread, each, typed));
     }
     cells.resize(rows.size());
     std::size_t width = 0;
@@ -268,7 +163,7 @@ std::string canonical_code(const Test& test, int thread) {
   std::string text = print_thread_head(test, thread) + "\n";
   for (Instruction each : test.threads[thread].code) {
     each.label = "L" + std::to_string(std::find(labels.begin(), labels.end(), each.label) - labels.begin());
-    text += InstructionPrinter{test, thread, each, true}.print() + "\n";
+    text += syntax::print_cell(test, thread, each, true) + "\n";
   }
   return text;
 }
@@ -304,8 +199,9 @@ std::string print_test(const Test& test) {
 }
 
 std::string print_instruction(const Test& test, int thread, const Instruction& instruction) {
+  if (instruction.position.text) return *instruction.position.text;
   const bool typed = needs_types(test) || instruction.type != Type{} || instruction.elements > 1;
-  return InstructionPrinter{test, thread, instruction, typed}.print();
+  return syntax::print_cell(test, thread, instruction, typed);
 }
 
 std::string print_formula(const Test& test, const Formula& formula) {

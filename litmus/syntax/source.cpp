@@ -6,7 +6,6 @@
 #include <utility>
 
 #include "litmus/support/error.hpp"
-#include "litmus/support/limits.hpp"
 #include "litmus/support/text.hpp"
 
 namespace dogcat::syntax {
@@ -42,11 +41,11 @@ std::string excerpt(std::string_view text, std::size_t offset) {
 
 }  // namespace
 
-std::string clean_text(std::string_view bytes, const std::string& file) {
+std::string clean_text(std::string_view bytes, const std::string& file, std::size_t most_bytes) {
   std::string decoded;
   try {
-    if (bytes.size() > limits::file_bytes) {
-      throw InputError{"the test is larger than the limit of " + std::to_string(limits::file_bytes) + " bytes"};
+    if (bytes.size() > most_bytes) {
+      throw InputError{"the file is larger than the limit of " + std::to_string(most_bytes) + " bytes"};
     }
     decoded = decode_text(bytes);
   } catch (const InputError& error) {

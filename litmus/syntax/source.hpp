@@ -7,13 +7,15 @@
 #include <vector>
 
 #include "litmus/ir/test.hpp"
+#include "litmus/support/limits.hpp"
 
 namespace dogcat::syntax {
 
 inline constexpr std::size_t none = std::string_view::npos;
 
 // Decodes a file and undoes what editors and web pages do to text: line ends, odd spaces, curly quotes and dashes.
-[[nodiscard]] std::string clean_text(std::string_view bytes, const std::string& file);
+[[nodiscard]] std::string clean_text(std::string_view bytes, const std::string& file,
+                                     std::size_t most_bytes = limits::file_bytes);
 
 // A `${...}` and the text that took its place, as offsets into the original and the substituted text.
 struct Substitution {

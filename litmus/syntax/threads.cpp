@@ -37,12 +37,17 @@ void read_place(Scanner& scanner, Thread& thread) {
 void read_thread_head(Scanner& scanner, Draft& draft, int index) {
   const std::size_t offset = scanner.offset();
   const std::string number = std::to_string(index);
-  if (!scanner.accept_keyword("p" + number)) {
+  const bool may_omit_place = scanner.accept_keyword("t" + std::to_string(index + draft.first_thread));
+  if (!may_omit_place && !scanner.accept_keyword("p" + number)) {
     scanner.expected("thread P" + number, "threads are numbered from P0 in order: P0@cta 0 | P1@cta 1 ;");
   }
   draft.reach_thread(index, offset);
   draft.threads[index].offset = offset;
   Thread& thread = draft.test.threads[index];
+  if (may_omit_place && !scanner.at("@")) {
+    thread.placement.cta = index;
+    return;
+  }
   scanner.expect("@", place_hint);
   thread.placement.host = scanner.accept_keyword("host");
   if (thread.placement.host) return;
@@ -94,6 +99,10 @@ void read_row(Scanner& scanner, Draft& draft) {
   for (int thread = 0; thread < count; ++thread) {
     read_cell(scanner, draft, thread);
     const bool last = thread == count - 1;
+    // An instruction pasted from PTX may bring its own semicolon.
+    const std::string_view after =
+        scanner.rest().substr(std::min(scanner.rest().find_first_not_of(" \t", 1), scanner.rest().size()));
+    if (scanner.at(";") && after.starts_with(last ? ';' : '|') && draft.threads.size() > 1) scanner.accept(";");
     if (scanner.accept(last ? ";" : "|")) continue;
     if (!scanner.at(last ? "|" : ";")) {
       scanner.expected(last ? "';'" : "'|'", "a cell holds one instruction; '|' separates cells, and ';' ends a row");
@@ -107,10 +116,7 @@ void read_row(Scanner& scanner, Draft& draft) {
 void resolve_labels(const Source& source, ThreadDraft& thread) {
   std::vector<std::string> labels;
   for (InstructionDraft& each : thread.code) {
-    if (!each.predicate.text.empty()) {
-      source.fail(each.offset, "no branch uses this predicate", "the thread's next instruction must be '@p bra LABEL'");
-    }
-    each.instruction.label = each.label.str();
+    if (!each.label.text.empty()) each.instruction.label = each.label.str();
     if (each.instruction.opcode != Opcode::label) continue;
     if (std::count(labels.begin(), labels.end(), each.label.text) != 0) {
       source.fail(each.offset, "the thread already has a label " + each.label.quoted(), "rename one of the two");
@@ -130,7 +136,8 @@ void read_table(Scanner& scanner, Draft& draft) {
   for (; scanner.accept("|"); ++count) read_thread_head(scanner, draft, count);
   scanner.expect(";", "the row of threads looks like this: P0@cta 0,gpu 0 | P1@cta 1,gpu 0 ;");
   check_thread_count(draft, count);
-  while (!scanner.at_end() && !at_conditions(scanner)) read_row(scanner, draft);
+  while (!scanner.at_end() && !at_conditions(scanner) && !at_scope_tree(scanner)) read_row(scanner, draft);
+  if (at_scope_tree(scanner)) read_scope_tree(scanner, draft);
   for (int i = 0; i < count; ++i) {
     if (draft.test.threads[i].blocks > 1 || draft.test.threads[i].lanes > 1) {
       draft.source.fail(draft.threads[i].offset, "only a C++ body can run in several blocks or lanes",

@@ -1,8 +1,12 @@
 // types.cpp: gives every location, access and register its type, and every constant its value.
+#include <algorithm>
+
+#include "litmus/ir/calculation.hpp"
 #include "litmus/support/limits.hpp"
 #include "litmus/syntax/constants.hpp"
 #include "litmus/syntax/draft.hpp"
 #include "litmus/syntax/keywords.hpp"
+#include "litmus/syntax/statement.hpp"
 
 namespace dogcat::syntax {
 namespace {
@@ -17,12 +21,23 @@ Type carried_type(const InstructionDraft& each, std::size_t count) {
   return whole_vector ? Type{TypeKind::bits, each.type->bytes * each.instruction.elements} : *each.type;
 }
 
+// These two need the instruction's type to be known.
+Type type_read(const InstructionDraft& each, int operand) {
+  return each.instruction.accesses_memory() ? carried_type(each, each.operands.size())
+                                            : operand_type(each.instruction, operand);
+}
+
+Type type_written(const InstructionDraft& each, int result) {
+  return each.instruction.accesses_memory() ? carried_type(each, each.instruction.results.size())
+                                            : result_type(each.instruction, result);
+}
+
 void type_locations(Draft& draft) {
   std::vector<std::optional<Type>> widest(draft.locations.size());
   for (const ThreadDraft& thread : draft.threads) {
     for (const InstructionDraft& each : thread.code) {
-      if (!each.instruction.accesses_memory() || !each.type) continue;
       const int location = each.instruction.address.location;
+      if (!each.instruction.accesses_memory() || !each.type || location < 0) continue;
       widen(widest[location], draft.test.locations[location].count > 1 ? each.type : carried_type(each, 1));
     }
   }
@@ -44,19 +59,27 @@ void type_locations(Draft& draft) {
 
 void type_access(const Draft& draft, InstructionDraft& each) {
   Instruction& access = each.instruction;
-  const Location& location = draft.test.locations[access.address.location];
-  each.type = each.type.value_or(location.type);
+  if (access.address.location < 0 && !each.type) {
+    draft.source.fail(each.offset, "an access through a register needs a type", "add one, such as '.u32'");
+  }
+  if (!each.type) each.type = draft.test.locations[access.address.location].type;
   access.type = *each.type;
-  access.address.offset += each.element * location.type.bytes;
   if (each.alignment > 0 && each.alignment < access.type.bytes) {
     access.split = true;
     access.elements = access.type.bytes / each.alignment;
     access.type = {TypeKind::bits, each.alignment};
   }
-  if (access.address.offset + access.bytes() > location.bytes()) {
+  if (access.address.location < 0) return;
+  const Location& location = draft.test.locations[access.address.location];
+  access.address.offset += each.element * location.type.bytes;
+  if (access.address.reg >= 0) {
+    access.address.scale = location.type.bytes;
+  } else if (access.address.offset < 0) {
+    draft.source.fail(each.location.offset, "this access begins before '" + location.name + "'", "check its offset");
+  } else if (access.address.offset + access.bytes() > location.bytes()) {
     draft.source.fail(each.location.offset,
-                      "this access ends at byte " + std::to_string(access.address.offset + access.bytes()) + ", and " +
-                          each.location.quoted() + " has " + std::to_string(location.bytes()),
+                      "this access ends at byte " + std::to_string(access.address.offset + access.bytes()) + ", and '" +
+                          location.name + "' has " + std::to_string(location.bytes()),
                       "declare a wider location or an array, such as 'b128 x;' or 'u32 x[8];'");
   }
 }
@@ -69,8 +92,8 @@ void infer_register_types(ThreadDraft& thread) {
   };
   for (const InstructionDraft& each : thread.code) {
     if (!each.type) continue;
-    for (const int result : each.instruction.results) {
-      widen(types[result], carried_type(each, each.instruction.results.size()));
+    for (int result = 0; result < std::ssize(each.instruction.results); ++result) {
+      widen(types[each.instruction.results[result]], type_written(each, result));
     }
   }
   const auto pass_through_untyped = [&](const InstructionDraft& each) {
@@ -81,10 +104,9 @@ void infer_register_types(ThreadDraft& thread) {
   };
   for (const InstructionDraft& each : thread.code) pass_through_untyped(each);
   for (const InstructionDraft& each : thread.code) {
-    for (const Operand& operand : each.instruction.operands) {
-      if (each.type && operand.is_register() && !known(operand.reg)) {
-        types[operand.reg] = carried_type(each, each.instruction.operands.size());
-      }
+    for (int index = 0; index < std::ssize(each.instruction.operands); ++index) {
+      const Operand& operand = each.instruction.operands[index];
+      if (each.type && operand.is_register() && !known(operand.reg)) types[operand.reg] = type_read(each, index);
     }
   }
   for (const InstructionDraft& each : thread.code) pass_through_untyped(each);
@@ -118,18 +140,37 @@ Type implied_type(const Thread& thread, const Instruction& instruction) {
 }
 
 void check_arithmetic(const Source& source, const InstructionDraft& each) {
-  using enum Arithmetic;
   const Instruction& instruction = each.instruction;
-  if (!instruction.updates() && instruction.opcode != Opcode::compute) return;
-  const Arithmetic operation = instruction.arithmetic;
-  const bool on_bits =
-      operation == bit_and || operation == bit_or || operation == bit_xor || operation == inc || operation == dec;
-  if (on_bits && instruction.type.kind == TypeKind::floating) {
-    source.fail(each.offset, "'" + arithmetics[operation] + "' is not defined on floats", "give it an integer type");
+  if (instruction.updates()) {
+    if (const auto problem = atomic_problem(instruction.arithmetic, instruction.type)) {
+      source.fail(each.offset, problem->message, problem->hint);
+    }
+  } else if (instruction.opcode == Opcode::compute && form_of(instruction) == nullptr) {
+    source.fail(each.offset,
+                "this is not defined on " + (is_float(instruction.type) ? "floats" : to_string(instruction.type)),
+                "give it another type");
   }
-  if (instruction.updates() && instruction.type.bytes == 16 && operation != exch && operation != cas) {
-    source.fail(each.offset, "the only 128-bit atomics are '.exch' and '.cas'", "use a type of 32 or 64 bits");
+}
+
+// A register that nothing sets holds 0, and so a slip in its name would silently skip an instruction or fault.
+void check_guard_and_address(const Draft& draft, int index, const InstructionDraft& each) {
+  const ThreadDraft& thread = draft.threads[index];
+  const auto check = [&](int reg, const std::string& role, const std::string& hint) {
+    const auto writes = [&](const InstructionDraft& other) {
+      return std::ranges::count(other.instruction.results, reg) != 0;
+    };
+    if (thread.registers[reg].observable || thread.registers[reg].initial || std::ranges::any_of(thread.code, writes))
+      return;
+    draft.source.fail(each.offset,
+                      "nothing sets the " + role + " '" + draft.test.threads[index].registers[reg].name + "'", hint);
+  };
+  const Instruction& instruction = each.instruction;
+  if (instruction.guard) check(instruction.guard->reg, "predicate", "write 'setp.eq.u32 p, r0, 0' before it");
+  if (instruction.guard && thread.registers[instruction.guard->reg].type != predicate_type) {
+    draft.source.fail(each.offset, "this instruction's guard is no predicate", "set it with 'setp' alone");
   }
+  if (instruction.address.reg >= 0)
+    check(instruction.address.reg, "address", "name the location itself, or write 'mov.u64 %rd1, x' before it");
 }
 
 void finish_instruction(const Source& source, Thread& thread, InstructionDraft& each) {
@@ -139,10 +180,10 @@ void finish_instruction(const Source& source, Thread& thread, InstructionDraft& 
     each.type = instruction.type;
   }
   check_arithmetic(source, each);
-  for (std::size_t i = 0; i < instruction.operands.size(); ++i) {
-    if (instruction.operands[i].is_register()) continue;
-    instruction.operands[i].constant =
-        read_constant(source, each.operands[i], carried_type(each, each.operands.size()));
+  for (int i = 0; i < std::ssize(instruction.operands); ++i) {
+    Operand& operand = instruction.operands[i];
+    if (operand.is_register() || operand.special != Special::none || operand.location >= 0) continue;
+    operand.constant = read_constant(source, each.operands[i], type_read(each, i));
   }
   for (const int result : instruction.results) {
     const Register& target = thread.registers[result];
@@ -162,11 +203,15 @@ void resolve_types(Draft& draft) {
   type_locations(draft);
   for (int i = 0; i < std::ssize(draft.threads); ++i) {
     for (InstructionDraft& each : draft.threads[i].code) {
+      if (each.type) each.instruction.type = *each.type;
       if (each.instruction.accesses_memory()) type_access(draft, each);
     }
     type_registers(draft, i);
     draft.test.threads[i].code.reserve(draft.threads[i].code.size());
-    for (InstructionDraft& each : draft.threads[i].code) finish_instruction(draft.source, draft.test.threads[i], each);
+    for (InstructionDraft& each : draft.threads[i].code) {
+      check_guard_and_address(draft, i, each);
+      finish_instruction(draft.source, draft.test.threads[i], each);
+    }
   }
 }
 

@@ -51,7 +51,7 @@ TEST(Errors, NameWhatIsNoPtxTest) {
                  {"AArch64 MP\n{ 0:X1=x; }", "a CPU test for herd (AArch64)"},
                  {"X86 SB\n{ x=0; }", "a CPU test for herd (X86)"},
                  {"C MP\n{}", "a C test"},
-                 {"GPU_PTX SB\n{}", "older GPU_PTX dialect"},
+                 {"GPU_PTX SB {} T0 | T1; ScopeTree(grid(cta(warp T0)))", "leaves a thread out"},
                  {"\x7F"
                   "ELF\x02",
                   "not a text file"},
@@ -83,15 +83,20 @@ TEST(Errors, RefuseInstructionsThatMeanNothing) {
                  {with("", "st.weak r0, x"), "is a register"},
                  {with("x", "ld.weak x, r0"), "is a location"},
                  {with("y", "st.weak x, y"), "load the location into a register first"},
-                 {with("", "ld.u32 r0, [%rd1]"), "not a pointer"},
+                 {with("", "ld.u32 r0, [r1]"), "nothing sets the address 'r1'"},
+                 {with("x", "mov.u32 r0, x"), "takes an address, which does not fit u32"},
+                 {with("global x", "mov.u64 p, x; ld.shared.u32 r0, [p]"), "but the access says '.shared'"},
+                 {with("x", "mov.u64 p, x; ld.u32 r0, [p-4]"), "begins before 'x'"},
                  {with("u32 x", "ld.u32 r0, [x+4]"), "ends at byte 8, and 'x' has 4"},
                  {with("u32 a[2]", "ld r0, a[2]"), "ends at byte 12"},
                  {with("u32 P0:r0", "ld.u64 r0, x"), "too narrow"},
                  {with("", "LOOP: goto LOPO"), "did you mean 'LOOP'?"},
                  {with("", "L: ; L:"), "already has a label"},
-                 {with("", "setp.eq.u32 p, r0, 0"), "no branch uses"},
-                 {with("", "@p st x, 1"), "can only guard"},
-                 {with("", "bar.sync 0, 64"), "no count of threads"}});
+                 {with("", "setp.equ.u32 p, r0, 0"), "do not go together"},
+                 {with("", "mad.u32 r0, 1, 2, 3"), "add one of .lo, .hi, .wide"},
+                 {with("", "wgmma.fence.sync.aligned"), "PTX that dogcat does not support: 'wgmma.fence.sync.aligned'"},
+                 {with("", "@r1 st x, 1"), "nothing sets the predicate 'r1'"},
+                 {with("", "ld r1, x; @r1 st x, 1"), "guard is no predicate"}});
 }
 
 TEST(Errors, RefuseConstantsThatDoNotFit) {
