@@ -87,10 +87,8 @@ class GpuExecutable final : public Executable {
     std::optional<u32> polls = least_patience * plan.arguments.spin_limit;
     for (int attempt = 0; attempt < most_attempts && polls; ++attempt) {
       launcher().make_patient(plan, *polls, alone);
-      const auto start = std::chrono::steady_clock::now();
       if (run_plan(plan).iterations == 0) break;
-      const Seconds took = std::chrono::steady_clock::now() - start;
-      WaitVerdict verdict = judge_waits(waits(plan), static_cast<int>(layout_.role_count), *polls, took);
+      WaitVerdict verdict = judge_waits(waits(plan), static_cast<int>(layout_.role_count), *polls);
       if (verdict.hang) return std::move(verdict.hang);
       polls = verdict.more_polls;
     }
@@ -101,8 +99,9 @@ class GpuExecutable final : public Executable {
     std::vector<engine::WaitRecord> records = launcher().waits(plan);
     engine::WaitRecord& first = records.front();
     for (const engine::WaitRecord& host : host_waits_) {
-      first = {std::max(first.busy, host.busy), std::max(first.inverted_wait, host.inverted_wait),
-               first.roles | host.roles};
+      first.busy = std::max(first.busy, host.busy);
+      first.inverted_wait = std::max(first.inverted_wait, host.inverted_wait);
+      first.roles |= host.roles;
     }
     return records;
   }

@@ -71,7 +71,9 @@ bool play_patiently(const HostThread& thread, int role, std::span<std::byte* con
     const std::optional<int> before = std::exchange(wait, thread.wait_around(position));
     if (!wait || wait != before) since = now = std::chrono::steady_clock::now();
   }
-  record = {nanoseconds_between(began, since), ~nanoseconds_between(since, now), 1U << role};
+  record = {.busy = nanoseconds_between(began, since),
+            .inverted_wait = ~nanoseconds_between(since, now),
+            .roles = 1U << role};
   return false;
 }
 

@@ -18,10 +18,12 @@ Seconds from_nanoseconds(engine::u32 count) { return std::chrono::nanoseconds{co
 // While the first thread to give up was waiting, either some thread was getting on with its work, or all had finished
 // or were waiting too. So a wait that is much longer than all the work together was spent mostly with nobody left to
 // end it. Threads that time out only because that one gave up do not change this.
-WaitVerdict judge_waits(std::span<const engine::WaitRecord> records, int threads, engine::u32 polls, Seconds took) {
+WaitVerdict judge_waits(std::span<const engine::WaitRecord> records, int threads, engine::u32 polls) {
   std::uint64_t hung = 0;
   std::uint32_t hung_threads = 0;
-  double growth = longest_patient_launch / took;
+  engine::u32 longest = engine::negligible_nanoseconds;
+  for (const engine::WaitRecord& record : records) longest = std::max(longest, record.gave_up);
+  double growth = longest_patient_launch / from_nanoseconds(longest);
   bool may_grow = false;
   for (const engine::WaitRecord& record : records) {
     if (record.roles == 0) continue;

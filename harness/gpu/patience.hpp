@@ -19,8 +19,7 @@ struct WaitVerdict {
   std::optional<engine::u32> more_polls;
 };
 
-// `polls` is the launch's spin limit, and `took` how long it ran.
-[[nodiscard]] WaitVerdict judge_waits(std::span<const engine::WaitRecord> records, int threads, engine::u32 polls,
-                                      Seconds took);
+// `polls` is the launch's spin limit.
+[[nodiscard]] WaitVerdict judge_waits(std::span<const engine::WaitRecord> records, int threads, engine::u32 polls);
 
 }  // namespace dogcat

@@ -70,6 +70,7 @@ struct Totals {
 struct WaitRecord {
   u32 busy;           // the longest, unless that is negligible
   u32 inverted_wait;  // the shortest wait that ran out, with its bits flipped
+  u32 gave_up;        // how late in the round the last of them did
   u32 roles;          // bit t: role t timed out
 };
 constexpr u32 negligible_nanoseconds = 100000;

@@ -33,18 +33,26 @@ class WaitTimer {
     if (arguments_.alone != 0) stood_ -= nanoseconds();
   }
 
+  // A warp may run on past a barrier until it touches memory, so the clock is read only once a load has come back.
   DOGCAT_DEVICE void leave_barrier() {
-    if (arguments_.alone != 0) stood_ += nanoseconds();
+    if (arguments_.alone != 0 && *static_cast<volatile u32*>(&patient_round.first_record) != ~0U)
+      stood_ += nanoseconds();
   }
 
-  DOGCAT_DEVICE void finish(const Instance& at, int role, bool live, bool timed_out) const {
+  // `only_waits`: the thread has no loop that counts.
+  DOGCAT_DEVICE void finish(const Instance& at, int role, bool live, bool timed_out, bool only_waits) const {
     if (arguments_.waits == 0 || !live) return;
     WaitRecord& record = global_pointer<WaitRecord>(arguments_.waits)[patient_round.first_record + at.index];
     const u32 end = now();
     const u32 busy = (timed_out ? since_ : end) - patient_round.began;
     if (busy > negligible_nanoseconds) atomicMax(&record.busy, busy);
     if (!timed_out) return;
-    atomicMax(&record.inverted_wait, ~(end - since_));
+    // No load comes back this quickly. The compiler has taken it out of the loop, and then seen that the loop cannot
+    // end.
+    constexpr u32 quickest_poll = 2;
+    const bool endless = only_waits && end - patient_round.began < quickest_poll * arguments_.spin_limit;
+    if (!endless) atomicMax(&record.inverted_wait, ~(end - since_));
+    atomicMax(&record.gave_up, end - patient_round.began);
     atomicOr(&record.roles, 1U << role);
     patient_round.someone_gave_up = 1;
   }

@@ -57,7 +57,9 @@ class RoleWriter {
             std::string{needs_gaps(context_.seating) ? "  pause(actor.below(gap));\n" : ""} + code_ + hold_back();
     for (const std::string& value : kept_alive_) text += fmt::format("  actor.sink ^= fold({});\n", value);
     if (may_stray_) text += "  note_stray_access(at.arguments, stray);\n";
-    if (is_timed_) text += fmt::format("  timer.finish(at, {}, live, timed_out);\n", index_);
+    if (is_timed_)
+      text += fmt::format("  timer.finish(at, {}, live, timed_out, {});\n", index_,
+                          std::ranges::all_of(loops_, &Loop::waits));
     return {text + emit_report(context_, index_) + "}\n", min_arch_};
   }
 

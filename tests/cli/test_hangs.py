@@ -48,6 +48,8 @@ SLOW = [
     ("or than the longest wait",
      table(TWO_BLOCKS, AWAIT_FLAG,
            "L: ; ld.relaxed.gpu r2, x ; add r1, r1, 1 ; blt r1, 2000000000, L ; st.relaxed.gpu flag, 1")),
+    ("a count that a compiler can skip",
+     table(TWO_BLOCKS, "L: ; add r1, r1, 1 ; blt r1, 2000000000, L ; mov r0, 1", "st.weak x, 1")),
     ("a count in memory",
      table(TWO_BLOCKS, AWAIT_FLAG,
            "L: ; atom.relaxed.gpu.add r1, x, 1 ; blt r1, 2000000000, L ; st.relaxed.gpu flag, 1")),
@@ -126,7 +128,7 @@ class CpuWaits(Waits):
 
 
 BODY_WAIT = "{ if (!dogcat::spin_until([&] { return *(volatile unsigned*)&flag != 0; })) return; r0 = 1; }"
-BODIES = "PTX t {{ u32 flag = 0; u32 P0:r0 = 0; }} P0@cta 0{} {} P1@cta 1 {{ {} }} forall (P0:r0 == 1)"
+BODIES = "PTX t {{ u32 flag = 0; u32 P0:r0 = 0; }} P0@cta 0 {} P1@cta 1 {{ {} }} forall (P0:r0 == 1)"
 SET_FLAG = "st.relaxed.gpu flag, 1"
 WITH_HOST = "P0@{} | P1@{} ;"
 
@@ -144,14 +146,18 @@ class GpuWaits(Waits):
             ("a load hoisted out of its loop",
              table(TWO_BLOCKS, AWAIT_FLAG.replace("relaxed.gpu", "weak"), "st.weak flag, 1", init="@spelling cuda;"),
              ["P0"]),
-            ("in a C++ body", BODIES.format("", BODY_WAIT, ""), ["P0"]),
+            ("and the loop then folded away",
+             table(TWO_BLOCKS, AWAIT_FLAG.replace("relaxed.gpu", "weak") + " ; ld.weak r1, x", "st.weak flag, 1",
+                   init="@spelling cuda; @about compiler;"), ["P0"]),
+            ("likewise in a C++ body", BODIES.format(BODY_WAIT.replace("*(volatile unsigned*)&", ""), ""), ["P0"]),
+            ("in a C++ body", BODIES.format(BODY_WAIT, ""), ["P0"]),
             ("on the host", table(WITH_HOST.format("host", "cta 0"), system_wait, "st.weak x, 1", **in_host), ["P0"]),
             ("for the host", table(WITH_HOST.format("cta 0", "host"), system_wait, "st.weak x, 1", **in_host), ["P0"]),
         ], "0")
 
     def test_a_slow_thread_is_no_hang(self):
         sleeper = "for (int i = 0; i < 80; ++i) __nanosleep(1000000); *(volatile unsigned*)&flag = 1;"
-        self.check_no_hang(SLOW + [("a body that sleeps", BODIES.format("", BODY_WAIT, sleeper))], "0")
+        self.check_no_hang(SLOW + [("a body that sleeps", BODIES.format(BODY_WAIT, sleeper))], "0")
 
     def test_instances_that_share_a_hardware_barrier_make_no_hang(self):
         test = self.run_text(table("P0@cta 0 | P1@cta 0 | P2@cta 1 | P3@cta 1 ;", TRY_LOCK, IN_LOCK, TRY_LOCK, IN_LOCK,

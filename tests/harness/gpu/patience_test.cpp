@@ -21,9 +21,10 @@ TEST(Patience, AWaitIsAHangOnlyIfItFarOutlastsEveryThreadsWork) {
            Row{0, 1.3, 500, false, false, "another thread's polls are so slow that the launch would take seconds"},
        }) {
     const auto nanoseconds = [](double milliseconds) { return static_cast<engine::u32>(milliseconds * 1e6); };
-    const std::vector<engine::WaitRecord> records{{nanoseconds(5), 0, 0},
-                                                  {nanoseconds(row.busy_ms), ~nanoseconds(row.wait_ms), 0b10}};
-    const WaitVerdict verdict = judge_waits(records, 2, polls, Seconds{row.launch_ms / 1e3});
+    const std::vector<engine::WaitRecord> records{
+        {.busy = nanoseconds(5)},
+        {nanoseconds(row.busy_ms), ~nanoseconds(row.wait_ms), nanoseconds(row.launch_ms), 0b10}};
+    const WaitVerdict verdict = judge_waits(records, 2, polls);
     EXPECT_EQ(verdict.hang, row.hangs ? std::optional(HangResult{{"P1"}, 1, polls}) : std::nullopt) << row.why;
     EXPECT_EQ(verdict.more_polls.value_or(0) > polls, row.waits_longer) << row.why;
   }
