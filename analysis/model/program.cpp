@@ -190,8 +190,8 @@ bool Program::reaches(Scope scope, int from, int to) const {
 }
 
 bool Program::scopes_include_each_other(const PlacedOperation& one, const PlacedOperation& other) const {
-  return one.thread == other.thread || (one.strong && other.strong && reaches(one.scope, one.thread, other.thread) &&
-                                        reaches(other.scope, other.thread, one.thread));
+  return one.thread == other.thread ||
+         in_each_others_scope(one, test.threads[one.thread].placement, other, test.threads[other.thread].placement);
 }
 
 bool Program::morally_strong(const PlacedOperation& one, const PlacedOperation& other) const {

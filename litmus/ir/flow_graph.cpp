@@ -40,4 +40,14 @@ FlowGraph::FlowGraph(std::span<const Instruction> code) : nodes_(code.size() + 1
   }
 }
 
+int FlowGraph::join(int node) const {
+  if (target(node) <= node || successors(node).size() < 2) return -1;
+  int furthest = target(node);
+  for (int inside = node + 1; inside < furthest; ++inside) {
+    if (jumps_back(inside)) return -1;
+    furthest = std::max(furthest, std::ranges::max(successors(inside)));
+  }
+  return furthest == end() || in_loop(node) != in_loop(furthest) ? -1 : furthest;
+}
+
 }  // namespace dogcat

@@ -20,6 +20,9 @@ class FlowGraph {
   [[nodiscard]] const std::vector<int>& successors(int node) const { return nodes_[node].successors; }
   [[nodiscard]] const std::vector<int>& predecessors(int node) const { return nodes_[node].predecessors; }
 
+  // The first node that every way on from a forward branch passes; negative if one may loop or end first.
+  [[nodiscard]] int join(int node) const;
+
   // A loop is the text from a label to a later jump back to it. Every cycle passes through the head of one.
   [[nodiscard]] bool jumps_back(int node) const { return target(node) >= 0 && target(node) < node; }
   [[nodiscard]] bool is_loop_head(int node) const { return nodes_[node].loop_head; }

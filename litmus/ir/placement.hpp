@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "litmus/ir/instruction.hpp"
+#include "litmus/ir/operation.hpp"
 
 namespace dogcat {
 
@@ -24,6 +24,13 @@ struct Placement {
   if (from.host || to.host || from.gpu != to.gpu) return false;
   if (scope == Scope::gpu || from.cta == to.cta) return true;
   return scope == Scope::cluster && from.cluster.has_value() && from.cluster == to.cluster;
+}
+
+// §8.7: what operations of two threads need to be morally strong.
+[[nodiscard]] inline bool in_each_others_scope(const Operation& one, const Placement& one_place, const Operation& other,
+                                               const Placement& other_place) {
+  return one.strong && other.strong && reaches(one.scope, one_place, other_place) &&
+         reaches(other.scope, other_place, one_place);
 }
 
 }  // namespace dogcat

@@ -27,13 +27,21 @@ EventSet overwriters(const RegionView& view, const Precedence& co, const ReadsFr
   return later;
 }
 
+EventSet accesses_of(const Execution& execution, int region) {
+  EventSet accesses;
+  for (const int event : execution.all - execution.fences) {
+    if (execution.program->region_of(execution.operation(event)) == region) accesses.add(event);
+  }
+  return accesses;
+}
+
 }  // namespace
 
 RegionView::RegionView(const Execution& whole, const Causality& relations, int region)
-    : execution{whole}, causality{relations} {
-  for (const int event : whole.all - whole.fences) {
-    if (whole.program->region_of(whole.operation(event)) == region) accesses.add(event);
-  }
+    : RegionView{whole, relations, accesses_of(whole, region)} {}
+
+RegionView::RegionView(const Execution& whole, const Causality& relations, EventSet members)
+    : execution{whole}, causality{relations}, accesses{members} {
   writes = accesses & whole.writes;
   for (const ReadsFrom& edge : whole.reads_from) {
     if (accesses.has(edge.read)) reads_from.push_back(edge);

@@ -34,6 +34,7 @@ using Finding = std::optional<Violation>;
 // The part of an execution that touches one region. Coherence order never leaves a region.
 struct RegionView {
   RegionView(const Execution& whole, const Causality& relations, int region);
+  RegionView(const Execution& whole, const Causality& relations, EventSet members);
 
   const Execution& execution;
   const Causality& causality;

@@ -4,8 +4,13 @@ namespace dogcat::model {
 
 CoherenceSearch::CoherenceSearch(const Execution& execution, const Causality& causality, int region, Budget& budget,
                                  std::span<const LastWrite> last)
-    : view_{execution, causality, region}, region_{region}, budget_{budget}, last_{last} {
-  budget_.spend(execution.size() + view_.accesses.count() * (1 + view_.accesses.count() / 2) +
+    : CoherenceSearch{{execution, causality, region}, budget, last} {
+  region_ = region;
+}
+
+CoherenceSearch::CoherenceSearch(RegionView view, Budget& budget, std::span<const LastWrite> last)
+    : view_{std::move(view)}, budget_{budget}, last_{last} {
+  budget_.spend(view_.execution.size() + view_.accesses.count() * (1 + view_.accesses.count() / 2) +
                 std::ssize(view_.strong_groups));
 }
 

@@ -27,6 +27,8 @@ class CoherenceSearch {
  public:
   CoherenceSearch(const Execution& execution, const Causality& causality, int region, Budget& budget,
                   std::span<const LastWrite> last = {});
+  // For accesses that are no region of a Program, and so have no survivors.
+  CoherenceSearch(RegionView view, Budget& budget, std::span<const LastWrite> last);
 
   [[nodiscard]] const RegionView& view() const { return view_; }
   [[nodiscard]] Finding violation(const Precedence& co) const;
@@ -48,7 +50,7 @@ class CoherenceSearch {
   void collect_survivors(const Precedence& co, std::set<Survivors>& found) const;
 
   RegionView view_;
-  int region_;
+  int region_ = 0;
   Budget& budget_;
   std::span<const LastWrite> last_;
 };

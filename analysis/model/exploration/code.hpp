@@ -1,0 +1,62 @@
+// code.hpp: what is known of a workload before it runs.
+#pragma once
+
+#include <map>
+#include <vector>
+
+#include "analysis/model/exploration/tracked.hpp"
+#include "litmus/ir/operation.hpp"
+#include "litmus/ir/workload.hpp"
+
+namespace dogcat::exploration {
+
+struct CodePoint {
+  const Instruction* instruction = nullptr;  // null at the end
+  std::vector<Operation> operations;
+  int target = -1;
+  int join = -1;  // where the two ways out of a branch meet again, if both go only forwards
+  bool loop_head = false;
+  bool in_loop = false;
+  bool anonymous = true;  // from here on, the thread neither asks who it is nor meets another
+  Origins origin = 0;     // of a read
+  std::vector<int> live;  // not for a pure instruction, but for the first
+};
+
+struct KernelCode {
+  const Kernel* kernel = nullptr;
+  std::vector<CodePoint> points;
+  bool has_loops = false;
+  int first_alike = 0;  // the first kernel with the same code and the same registers observed
+};
+
+// Numbers from 0, where Placement has the test's own.
+struct LaneSeat {
+  int block = 0;
+  int warp = 0;  // among all
+  int cluster = 0;
+  bool observed = false;  // an outcome holds one of its registers
+};
+
+struct WorkloadCode {
+  explicit WorkloadCode(const Workload& source);
+
+  [[nodiscard]] const Grid& grid_of(int lane) const { return workload.grids[workload.lanes[lane].grid]; }
+  [[nodiscard]] const KernelCode& code_of(int lane) const { return kernels[grid_of(lane).kernel]; }
+  // §8.7, for two operations on the same bytes, or of which one is a fence.
+  [[nodiscard]] bool morally_strong(const Operation& one, int one_lane, const Operation& other, int other_lane) const;
+  [[nodiscard]] Value special(int lane, Special which) const;
+
+  const Workload& workload;
+  std::vector<KernelCode> kernels;
+  std::vector<LaneSeat> seats;
+  std::vector<std::vector<int>> lanes_of_block;
+  std::vector<std::vector<int>> lanes_of_warp;
+  std::vector<std::map<int, int>> blocks_of_cluster;  // by rank
+  std::map<int, std::vector<int>> lanes_of_stage;
+  bool can_wait = false;
+  bool has_shared_memory = false;
+  bool has_several_devices = false;
+  bool blocks_matter = false;  // there is shared memory, or a scope narrower than the GPU
+};
+
+}  // namespace dogcat::exploration

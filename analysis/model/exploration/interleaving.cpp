@@ -1,0 +1,95 @@
+// interleaving.cpp: labels an outcome as sequential, by putting the contended accesses of its run in one order.
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "analysis/model/exploration/endings.hpp"
+
+namespace dogcat::exploration {
+namespace {
+
+constexpr std::size_t most_accesses_ordered = 512;
+constexpr std::size_t most_orders_tried = 2000;
+
+class InterleavingSearch {
+ public:
+  InterleavingSearch(Run& run, const Demands& demands) : run_{run} {
+    for (const History* history : run.contended_histories) {
+      for (const std::vector<int>* ids : {&history->writes, &history->reads}) {
+        for (const int id : *ids) {
+          const Record& record = run.log[id];
+          if (record.wrote() || record.source >= 0 || record.torn_sources >= 0) accesses_.push_back(&record);
+        }
+      }
+      const auto final = std::ranges::find(demands.finals, history, &FinalWrite::history);
+      last_[history] = final == demands.finals.end() ? -1 : final->index;
+      if (final == demands.finals.end() && history->state.ordered_from >= 0) last_[history] = history->last();
+      is_torn_ |= std::ranges::count(demands.finals, history, &FinalWrite::history) > 1;
+    }
+  }
+
+  bool run() {
+    if (is_torn_ || !run_.torn_sources.empty() || accesses_.size() > most_accesses_ordered) return false;
+    return extend(std::vector<bool>(accesses_.size()), {});
+  }
+
+ private:
+  using Contents = std::map<const History*, int>;
+
+  [[nodiscard]] bool is_next(const std::vector<bool>& done, const Contents& contents, std::size_t index) const {
+    const Record& access = *accesses_[index];
+    const auto held = contents.find(access.history);
+    const int current = held == contents.end() ? -1 : held->second;
+    if (done[index] || (access.source >= 0 && access.source != current)) return false;
+    if (access.wrote() && current >= 0 && current == last_.at(access.history)) return false;
+    run_.budget.spend(1 + std::ssize(accesses_) / 8);
+    for (std::size_t at = 0; at < accesses_.size(); ++at) {
+      const Record& other = *accesses_[at];
+      if (done[at] || at == index) continue;
+      const bool is_start = other.operation == nullptr;
+      if (is_start ? other.history == access.history && other.index == 0 : run_.precedes(other, access.moment))
+        return false;
+      if (access.wrote() && other.history == access.history && other.source == current && current >= 0) return false;
+    }
+    return true;
+  }
+
+  // A read that can be made may as well be made at once.
+  bool extend(std::vector<bool> done, const Contents& contents) {
+    for (bool moved = true; moved;) {
+      moved = false;
+      for (std::size_t index = 0; index < accesses_.size(); ++index) {
+        if (!accesses_[index]->wrote() && is_next(done, contents, index)) moved = done[index] = true;
+      }
+    }
+    if (std::ranges::count(done, false) == 0) return true;
+    if (tried_.size() > most_orders_tried || !tried_.emplace(done, contents).second) return false;
+    for (std::size_t index = 0; index < accesses_.size(); ++index) {
+      const Record& write = *accesses_[index];
+      if (!write.wrote() || !is_next(done, contents, index)) continue;
+      Contents next = contents;
+      next[write.history] = write.index;
+      done[index] = true;
+      if (extend(done, next)) return true;
+      done[index] = false;
+      if (write.index == 0) return false;
+    }
+    return false;
+  }
+
+  Run& run_;
+  std::vector<const Record*> accesses_;
+  Contents last_;
+  bool is_torn_ = false;
+  std::set<std::pair<std::vector<bool>, Contents>> tried_;
+};
+
+}  // namespace
+
+bool has_interleaving(Run& run, const Demands& demands) {
+  const auto is_latest = [](const FinalWrite& final) { return final.index == final.history->last(); };
+  if (run.totals.read_latest && std::ranges::all_of(demands.finals, is_latest)) return true;
+  return InterleavingSearch{run, demands}.run();
+}
+
+}  // namespace dogcat::exploration

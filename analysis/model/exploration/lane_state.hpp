@@ -1,0 +1,115 @@
+// lane_state.hpp: one thread, part of the way through an execution.
+#pragma once
+
+#include <map>
+#include <vector>
+
+#include "analysis/model/exploration/memory.hpp"
+
+namespace dogcat::exploration {
+
+enum class LaneStatus : std::uint8_t {
+  unstarted,
+  ready,
+  reading,    // it waits for another write
+  deferring,  // it waits for an interchangeable thread to read first
+  meeting,
+  spinning,  // back in an earlier state with memory unchanged
+  cut,       // by the bound on repeated reads
+  faulted,
+  finished,
+};
+
+// The first operation of a release pattern (§8.8), and a link to more.
+struct ReleaseHead {
+  const Operation* operation = nullptr;
+  Moment moment;
+  const History* history = nullptr;
+  int next = -1;
+};
+
+// A strong read that a later operation may turn into an acquire pattern.
+struct OpenAcquire {
+  const History* history = nullptr;
+  int release_heads = -1;
+  int promise = -1;
+};
+
+// An access that a thread is about to make.
+struct PendingAccess {
+  const Operation* operation = nullptr;
+  History* history = nullptr;
+  Tracked first;
+  Tracked second;
+  Dependencies context;  // of its address and its guard
+};
+
+// A state that the thread, or a group of threads, has been in since it last changed memory.
+struct Visit {
+  std::uint64_t state = 0;
+  int log_size = 0;
+  bool repeated = false;
+};
+
+struct RepeatedRead {
+  const Operation* operation = nullptr;
+  const History* history = nullptr;
+  Value value = 0;
+  int count = 0;
+};
+
+// What the thread's own instructions can see.
+struct PrivateState {
+  int pc = 0;
+  std::vector<Tracked> registers;
+  std::uint64_t time = 0;
+  bool read_time = false;
+  std::uint64_t branch_suspects = 0;  // of the branches whose ways meet again by `branches_end`
+  int branches_end = 0;
+};
+
+struct LaneState {
+  PrivateState own;
+  std::vector<std::uint8_t> local;
+  std::vector<Dependencies> local_dependencies;
+
+  struct Progress {
+    LaneStatus status = LaneStatus::unstarted;
+    Moment now;
+    int follows = 0;
+    std::uint64_t control_suspects = 0;
+    std::uint64_t local_digest = 0;
+    std::uint32_t effects = 0;  // changes of memory, and meetings that a spin cannot repeat
+    std::uint32_t block_meetings = 0;
+    std::uint32_t warp_mask = 0;  // at its last meeting within the warp
+    std::uint32_t warp_mask_changes = 0;
+    std::uint32_t meetings = 0;
+    int clock_jumps = 0;
+    int clock_jump_pc = -1;
+    int spin_from = 0;  // where in the log the round begins that it repeats
+    Origins unacquired = 0;
+    const History* last_updated = nullptr;  // by a fixed update, whose origin is not yet in `unacquired`
+    Origins last_update = 0;
+    bool polled_in_vain = false;  // for the pending access
+    bool may_go_first = false;
+    int symmetry_leader = -1;
+    int first_read = -1;  // its decision
+    int deferred = -1;    // the lane that waits for its first read
+    PendingAccess pending;
+  } progress;
+
+  std::vector<Tracked> elements;  // those of a vector that it has read so far
+  std::vector<int> declined;
+  std::vector<ReleaseHead> releases;
+  std::vector<OpenAcquire> open_acquires;
+  std::vector<Visit> visits;
+  std::vector<RepeatedRead> repeats;
+  std::map<std::uint64_t, int> barrier_uses;
+
+  void note_effect() {
+    ++progress.effects;
+    visits.clear();
+  }
+};
+
+}  // namespace dogcat::exploration

@@ -1,0 +1,143 @@
+#include "analysis/model/exploration/load_buffering.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "analysis/model/exploration/symmetry.hpp"
+#include "analysis/model/exploration/synchronization.hpp"
+#include "analysis/model/exploration/window.hpp"
+
+namespace dogcat::exploration {
+namespace {
+
+constexpr int most_suspects = 64;
+constexpr std::string_view untried_cycles =
+    "some reads might take their values from later writes, and not all were tried";
+
+// The reader's thread has written the place since, and the new write comes after that in any case.
+bool coherence_rules_out(const Run& run, const Record& read, const Record& write, int floor) {
+  const History& history = *write.history;
+  if (!history.state.always_ordered || !run.morally_strong(read, write)) return false;
+  for (int index = floor; index > read.source; --index) {
+    const Record& between = run.write(history, index);
+    if (between.lane() == read.lane() && run.precedes(read, between.moment) && run.morally_strong(between, write)) {
+      return true;
+    }
+  }
+  return false;
+}
+
+void offer_promise(Run& run, const Record& read, const Record& write, Value value, std::uint64_t depends_on) {
+  run.offers.push_back(
+      {read.decision,
+       std::uint64_t{1} << read.suspect,
+       depends_on,
+       {.kind = ReadOption::Kind::promise, .value = value, .writer = write.lane(), .writing = write.operation}});
+}
+
+}  // namespace
+
+void offer_to_earlier_reads(Run& run, const Record& write, const WriterBeforeRead& before, std::span<const int> reads) {
+  const LaneState::Progress& writer = run.lanes[write.lane()].progress;
+  const bool updates = write.operation->updates();
+  std::optional<int> floor;
+  for (const int id : reads) {
+    const Record& read = run.log[id];
+    Decision& decision = run.decisions[read.decision];
+    if (!run.read_sets.has(before.follows, read.decision)) {
+      // An update has been announced.
+      if (!updates && !keeps_twins_in_order(run, read, write.lane())) decision.may_wait = true;
+      // But it may follow the read through its own source, which then offers itself.
+      if (!updates || read.wrote() || !run.read_sets.has(writer.follows, read.decision)) continue;
+    }
+    if (!floor) floor = floor_at(run, *write.history, before.moment).index;
+    if (coherence_rules_out(run, read, write, updates && !read.wrote() ? write.source : *floor)) continue;
+    if ((run.plan.suspects & read.origin) == 0) {
+      run.lessons.suspects |= read.origin;
+    } else if (read.suspect < 0) {
+      run.lessons.gaps.insert(untried_cycles);
+    } else if (((write.written.on.suspects >> read.suspect) & 1) == 0) {
+      offer_promise(run, read, write, write.written.value, write.written.on.suspects);
+    } else if (updates && read.wrote() && ((before.suspects >> read.suspect) & 1) == 0) {
+      // Two updates that could change places. With others between them, the value is only one of the possible ones.
+      const PendingAccess& update = writer.pending;
+      const std::optional<Value> swapped = updated_value(*write.operation->instruction, write.history->block >= 0,
+                                                         read.read, update.first.value, update.second.value);
+      if (swapped) offer_promise(run, read, write, *swapped, before.suspects);
+      if (write.history->last() > 1) run.lessons.gaps.insert(untried_cycles);
+    }
+  }
+}
+
+std::uint64_t claim_suspect_bit(Run& run, Record& read) {
+  if (read.decision < 0 || (run.plan.suspects & read.origin) == 0 || run.totals.suspects == most_suspects) return 0;
+  read.suspect = run.totals.suspects++;
+  return std::uint64_t{1} << read.suspect;
+}
+
+void make_promise(Run& run, const Record& read, const ReadOption& option) {
+  History::State& state = read.history->state;
+  state.has_promise = true;
+  if (!std::exchange(state.contended, true)) run.contended_histories.push_back(read.history);
+  run.lanes[read.lane()].open_acquires.push_back({read.history, -1, static_cast<int>(run.promises.size())});
+  run.promises.push_back({static_cast<int>(run.log.size()), option});
+}
+
+void keep_promises(Run& run, const Record& write) {
+  for (Promise& promise : run.promises) {
+    const ReadOption& option = promise.option;
+    if (promise.write < 0 && run.log[promise.read].history == write.history && option.writer == write.lane() &&
+        option.writing == write.operation && option.value == write.written.value) {
+      promise.write = write.history->writes[write.index];
+    }
+  }
+}
+
+bool are_promises_sound(Run& run) {
+  std::uint64_t open = 0;
+  for (const Promise& promise : run.promises) {
+    if (promise.write < 0) return false;
+    Record& read = run.log[promise.read];
+    const Record& write = run.log[promise.write];
+    read.source = write.index;
+    open |= std::uint64_t{1} << read.suspect;
+    if (write.release_heads < 0 || !run.morally_strong(read, write)) continue;
+    for (const auto& [acquire, moment] : promise.acquires) {
+      if (read.operation->can_start_acquire()) synchronize_late(run, write, *acquire, moment);
+    }
+    // Those who read the update should have acquired through it.
+    if (read.wrote()) {
+      run.lessons.gaps.insert(untried_cycles);
+      return false;
+    }
+  }
+  for (const Promise& promise : run.promises) {
+    if (run.precedes(run.log[promise.read], run.log[promise.write].moment)) return false;
+  }
+  for (std::uint64_t before = 0; open != before;) {
+    before = open;
+    for (const Promise& promise : run.promises) {
+      if ((run.log[promise.write].written.on.suspects & open) == 0) {
+        open &= ~(std::uint64_t{1} << run.log[promise.read].suspect);
+      }
+    }
+  }
+  return open == 0;
+}
+
+void add_offered_promises(Run& run) {
+  for (PromiseOffer& offer : run.offers) {
+    for (std::uint64_t before = 0; std::exchange(before, offer.depends_on) != offer.depends_on;) {
+      for (const Promise& promise : run.promises) {
+        if (((offer.depends_on >> run.log[promise.read].suspect) & 1) == 0) continue;
+        offer.depends_on |= run.log[promise.write].written.on.suspects;
+      }
+    }
+    Decision& decision = run.decisions[offer.decision];
+    if ((offer.depends_on & offer.read) != 0 || std::ranges::count(decision.promises, offer.option) > 0) continue;
+    decision.promises.push_back(offer.option);
+    decision.untried.push_back(offer.option);
+  }
+}
+
+}  // namespace dogcat::exploration

@@ -1,0 +1,127 @@
+// run.hpp: the state of one execution. The files beside this one each move a part of it.
+#pragma once
+
+#include <deque>
+#include <map>
+#include <optional>
+#include <random>
+#include <set>
+#include <string_view>
+#include <vector>
+
+#include "analysis/model/exploration/decisions.hpp"
+#include "analysis/model/exploration/exploration.hpp"
+#include "analysis/model/exploration/meetings.hpp"
+
+namespace dogcat::exploration {
+
+// What a series of executions varies. A read that is not varied is fixed: it takes the latest write.
+struct Plan {
+  Origins varied = 0;
+  Origins suspects = 0;
+  bool tears = false;
+  int repeat_bound = 2;  // how often a varied read may return the same value again
+  bool takes_shortcuts = true;
+  // If set, choices are drawn at random, and this is the chance of any but the latest write.
+  std::optional<double> staleness;
+};
+
+// What executions have shown to be missing from their plan.
+struct Lessons {
+  Origins must_vary = 0;
+  Origins suspects = 0;
+  Origins contended = 0;   // fixed reads that could have taken another write
+  Origins in_outcome = 0;  // those of them that an outcome depends on
+  bool could_tear = false;
+  bool outcome_could_tear = false;
+  bool met_bound = false;
+  bool met_nan = false;
+  std::set<std::string_view> gaps;          // why a violation may have been missed
+  std::set<std::string_view> outcome_gaps;  // why only an outcome may
+};
+
+struct Promise {
+  int read = 0;  // in the log
+  ReadOption option;
+  int write = -1;
+  std::vector<std::pair<const Operation*, Moment>> acquires;  // of the reader, which may make it synchronize
+};
+
+// A promise that a read could have been made, if the execution that shows it turns out to be sound.
+struct PromiseOffer {
+  int decision = 0;
+  std::uint64_t read = 0;  // as suspects' bits
+  std::uint64_t depends_on = 0;
+  ReadOption option;
+};
+
+struct RacingPairs {
+  RaceKind kind = RaceKind::plain;
+  std::vector<std::pair<int, int>> examples;
+  std::int64_t count = 0;
+};
+
+struct Run {
+  Run(const WorkloadCode& workload_code, model::Budget& steps) : code{workload_code}, budget{steps} {}
+
+  void reset();
+  void make_ready(int lane);
+  void fault(int lane, Fault::Kind kind, std::string what);
+
+  [[nodiscard]] const CodePoint& point(int lane) const { return code.code_of(lane).points[lanes[lane].own.pc]; }
+  [[nodiscard]] const Record& write(const History& history, int index) const { return log[history.writes[index]]; }
+  [[nodiscard]] bool precedes(const Record& earlier, const Moment& later) const {
+    return clocks.reaches(earlier.moment, later) || (!late_edges.empty() && reaches_late(earlier.moment, later));
+  }
+  [[nodiscard]] bool reaches_late(const Moment& earlier, const Moment& later) const;
+  // A history's first value is morally strong with nothing.
+  [[nodiscard]] bool morally_strong(const Record& one, const Record& other) const {
+    return one.operation != nullptr && other.operation != nullptr &&
+           code.morally_strong(*one.operation, one.lane(), *other.operation, other.lane());
+  }
+  // Whether the record is a read that observes its source (§8.9.2).
+  [[nodiscard]] bool observes_source(const Record& read) const {
+    return read.source >= 0 && morally_strong(read, write(*read.history, read.source));
+  }
+
+  const WorkloadCode& code;
+  model::Budget& budget;
+  Plan plan;
+  Lessons lessons;
+  std::vector<Decision> decisions;
+  std::mt19937_64 random{1};
+  Memory memory{code};
+  PrivateState rehearsal_state;
+
+  std::int64_t number = 0;
+  std::vector<LaneState> lanes;
+  std::deque<int> ready;
+  std::deque<Record> log;
+  VectorClocks clocks;
+  ReadSets read_sets;
+  Meetings meetings{*this};
+  std::vector<ReleaseHead> release_heads;
+  std::vector<std::vector<int>> torn_sources;
+  std::vector<Promise> promises;
+  std::vector<PromiseOffer> offers;
+  // From a release to the acquire of a promised read. Known only at the end, and so in no clock.
+  std::vector<std::pair<Moment, Moment>> late_edges;
+  std::vector<History*> contended_histories;
+  std::vector<int> sc_fences;
+  std::map<std::pair<const Instruction*, const Instruction*>, RacingPairs> races;
+  std::vector<Fault> faults;
+  std::map<std::uint64_t, int> last_of_kind;  // of the interchangeable threads
+
+  struct Totals {
+    int decisions = 0;
+    int suspects = 0;
+    int stage_start = 0;  // in the log
+    Origins contended = 0;
+    Origins in_control = 0;
+    Origins acquired = 0;
+    bool read_latest = true;
+    bool abandoned = false;
+  } totals;
+};
+
+}  // namespace dogcat::exploration

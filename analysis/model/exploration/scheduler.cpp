@@ -1,0 +1,131 @@
+#include "analysis/model/exploration/scheduler.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "analysis/model/exploration/interpreter.hpp"
+#include "litmus/support/error.hpp"
+
+namespace dogcat::exploration {
+namespace {
+
+// A spin that never repeats a state must not keep the thread that would end it from running.
+constexpr int instructions_in_a_turn = 4096;
+constexpr std::size_t most_visits_kept = 64;
+
+void start(Run& run, int lane, int clock) {
+  LaneState& state = run.lanes[lane];
+  const KernelCode& code = run.code.code_of(lane);
+  const Kernel& kernel = *code.kernel;
+  run.budget.spend(std::ssize(code.points.front().live) + kernel.local_bytes / 8 +
+                   (state.own.registers.empty() ? std::ssize(kernel.registers) / 2 : 0));
+  state.own = {.registers = std::move(state.own.registers)};
+  state.own.registers.resize(kernel.registers.size());
+  for (const int reg : code.points.front().live) state.own.registers[reg] = {kernel.registers[reg].initial};
+  state.local.assign(kernel.local_bytes, 0);
+  state.local_dependencies.assign(kernel.local_bytes, {.origins = from_nowhere});
+  state.progress.now.clock = clock;
+  run.make_ready(lane);
+}
+
+// An access that only failed rounds make can race with what follows the loop.
+bool may_hide_a_race(const Run& run, int lane, int log_size) {
+  int accesses = 0;
+  bool any_may_race = false;
+  for (int id = log_size; id < std::ssize(run.log); ++id) {
+    const Record& record = run.log[id];
+    if (record.lane() != lane || record.history == nullptr) continue;
+    ++accesses;
+    any_may_race |= !record.operation->strong || record.operation->scope < Scope::gpu || record.history->state.has_race;
+  }
+  return accesses > 1 && any_may_race;
+}
+
+// Taking an idle round out of a consistent execution leaves one with the same outcome, so a thread that has just made
+// one need go no further.
+void visit_loop_head(Run& run, int lane) {
+  LaneState& state = run.lanes[lane];
+  LaneState::Progress& progress = state.progress;
+  const CodePoint& point = run.point(lane);
+  run.budget.spend(2 + std::ssize(point.live) / 4);
+  const std::uint64_t digest =
+      digest_of_registers(point, state.own).add(progress.local_digest).add(progress.meetings).value();
+  const int log_size = static_cast<int>(run.log.size());
+  const auto visit = std::ranges::find(state.visits, digest, &Visit::state);
+  if (visit == state.visits.end()) {
+    if (state.visits.size() == most_visits_kept) state.visits.erase(state.visits.begin(), state.visits.end() - 32);
+    state.visits.push_back({digest, log_size});
+    return;
+  }
+  if (std::exchange(progress.clock_jump_pc, state.own.pc) != state.own.pc) progress.clock_jumps = 0;
+  if (let_time_pass(state.own, progress.clock_jumps)) {
+    state.visits.clear();
+    state.repeats.clear();
+  } else if (!visit->repeated && may_hide_a_race(run, lane, visit->log_size)) {
+    *visit = {digest, log_size, true};
+  } else {
+    progress.status = LaneStatus::spinning;
+    progress.spin_from = visit->log_size;
+  }
+}
+
+void take_turn(Run& run, int lane) {
+  LaneState& state = run.lanes[lane];
+  const std::vector<CodePoint>& points = run.code.code_of(lane).points;
+  Interpreter interpreter{run, lane, state.own};
+  Flow flow = Flow::next;
+  int count = 0;
+  for (; flow <= Flow::jump && state.progress.status == LaneStatus::ready && count < instructions_in_a_turn; ++count) {
+    if (points[state.own.pc].loop_head) visit_loop_head(run, lane);
+    if (state.progress.status == LaneStatus::ready) flow = interpreter.step();
+  }
+  run.budget.spend(2 + count);
+  if (flow == Flow::exit) {
+    state.progress.status = LaneStatus::finished;
+    run.meetings.leave(lane);
+  } else if (flow == Flow::trap) {
+    const Instruction& trap = *points[state.own.pc].instruction;
+    if (trap.unsupported) throw Unsupported{trap.label};
+    run.fault(lane, Fault::Kind::trap, trap.label);
+  } else if (flow != Flow::wait && state.progress.status == LaneStatus::ready) {
+    run.ready.push_back(lane);
+  }
+}
+
+// Returns whether its threads all finished.
+bool run_stage(Run& run, const std::vector<int>& lanes, int clock, int follows) {
+  run.totals.stage_start = static_cast<int>(run.log.size());
+  for (const int lane : lanes) {
+    start(run, lane, clock);
+    run.lanes[lane].progress.follows = follows;
+  }
+  do {
+    while (!run.ready.empty() && !run.totals.abandoned) {
+      if (run.plan.staleness) std::swap(run.ready.front(), run.ready[run.random() % run.ready.size()]);
+      const int lane = run.ready.front();
+      run.ready.pop_front();
+      take_turn(run, lane);
+    }
+  } while (!run.totals.abandoned && run.meetings.converge());
+  return std::ranges::all_of(lanes, [&](int lane) { return run.lanes[lane].progress.status == LaneStatus::finished; });
+}
+
+}  // namespace
+
+void run_to_the_end(Run& run) {
+  run.reset();
+  int clock = 0;
+  int follows = 0;
+  for (const auto& [stage, lanes] : run.code.lanes_of_stage) {
+    if (!run_stage(run, lanes, clock, follows) || stage == run.code.lanes_of_stage.rbegin()->first) return;
+    std::vector<Moment> ends;
+    ends.reserve(lanes.size());
+    for (const int lane : lanes) {
+      ends.push_back({lane, run.lanes[lane].progress.now.epoch});
+      follows = run.read_sets.joined(follows, run.lanes[lane].progress.follows);
+    }
+    clock = run.clocks.joined(clock, ends, run.budget);
+  }
+}
+
+}  // namespace dogcat::exploration

@@ -1,0 +1,117 @@
+// The enumeration is the oracle: on seeded random programs, the exploration must find what it finds.
+// DOGCAT_RANDOM_PROGRAMS asks for more programs, and DOGCAT_RANDOM_SEED for others.
+#include <gtest/gtest.h>
+
+#include <cstdlib>
+
+#include "analysis/model/exploration/exploration.hpp"
+#include "analysis/model/findings.hpp"
+#include "litmus/support/error.hpp"
+#include "litmus/syntax/printer.hpp"
+#include "litmus/workload/table_workload.hpp"
+#include "random_program.hpp"
+
+namespace dogcat::exploration {
+namespace {
+
+unsigned from_environment(const char* name, unsigned otherwise) {
+  const char* text = std::getenv(name);
+  return text == nullptr ? otherwise : static_cast<unsigned>(std::stoul(text));
+}
+
+std::string listed(const std::set<Outcome>& outcomes) {
+  std::string text;
+  for (const Outcome& outcome : outcomes) {
+    for (const Value value : outcome.values) text.append(format_value(value, {TypeKind::unsigned_int, 8})).append(" ");
+    text += "\n";
+  }
+  return text;
+}
+
+// Returns whether both searches were exhaustive.
+bool expect_agreement(const dogcat::Test& test, bool takes_shortcuts) {
+  const model::Program program{test};
+  model::Findings oracle;
+  try {
+    oracle = model::check(program);
+  } catch (const InputError&) {
+    return false;
+  }
+  if (!oracle.complete || !oracle.silence.empty()) return false;
+  const Exploration found =
+      explore(std::make_shared<const Workload>(table_workload(test)),
+              {.tears = !model::is_untyped(program), .steps = 1'000'000, .takes_shortcuts = takes_shortcuts});
+  SCOPED_TRACE(print_test(test));
+
+  std::set<Outcome> not_allowed = found.outcomes;
+  std::erase_if(not_allowed, [&](const Outcome& outcome) {
+    return oracle.allowed.contains(outcome) || std::ranges::any_of(oracle.torn, [&](const model::Pattern& pattern) {
+             return matches(pattern, outcome.values);
+           });
+  });
+  EXPECT_EQ(listed(not_allowed), "");
+  std::set<Outcome> missed = oracle.allowed;
+  std::erase_if(missed, [&](const Outcome& outcome) { return found.outcomes.contains(outcome); });
+  EXPECT_EQ(found.saw_every_outcome ? listed(missed) : "", "");
+  EXPECT_TRUE(std::ranges::includes(oracle.sequential, found.sequential));
+
+  if (oracle.saw_every_race && (found.saw_every_violation || !found.races.empty())) {
+    EXPECT_EQ(found.races.empty(), oracle.races.empty());
+  }
+  if (oracle.liveness != model::Liveness::unknown && (found.saw_every_violation || found.hang)) {
+    EXPECT_EQ(found.hang.has_value(), oracle.liveness == model::Liveness::may_hang);
+  }
+  return found.saw_every_outcome;
+}
+
+// Each column twice, and nothing of the threads observed, so that they are interchangeable.
+dogcat::Test with_twins(dogcat::Test test) {
+  test.threads.resize(2);
+  test.threads.push_back(test.threads[1]);
+  std::erase_if(test.also_observed, [](const Observable& one) { return one.thread > 0; });
+  test.condition = {};
+  return test;
+}
+
+dogcat::Test observing_little(dogcat::Test test, unsigned seed) {
+  test.also_observed = {test.also_observed[seed % test.also_observed.size()]};
+  test.condition = {};
+  return test;
+}
+
+struct ProgramKind {
+  const char* name;
+  ProgramFeatures features;
+  double least_decided;
+};
+
+class Agreement : public testing::TestWithParam<ProgramKind> {};
+
+TEST_P(Agreement, WithTheEnumeration) {
+  const unsigned first = from_environment("DOGCAT_RANDOM_SEED", 0);
+  const unsigned count = from_environment("DOGCAT_RANDOM_PROGRAMS", 100);
+  unsigned decided = 0;
+  for (unsigned seed = first; seed < first + count && !HasFailure(); ++seed) {
+    SCOPED_TRACE(seed);
+    const dogcat::Test test = RandomProgram{seed, GetParam().features}.make();
+    decided += expect_agreement(test, true) ? 1 : 0;
+    if (seed % 4 == 0) expect_agreement(test, false);
+    if (seed % 4 == 1) expect_agreement(with_twins(test), true);
+    // Reads whose values reach no outcome stay fixed.
+    if (seed % 4 >= 2) expect_agreement(observing_little(test, seed / 4), true);
+  }
+  RecordProperty("decided", static_cast<int>(decided));
+  EXPECT_GE(decided, GetParam().least_decided * count);
+}
+
+INSTANTIATE_TEST_SUITE_P(
+    Exploration, Agreement,
+    testing::Values(ProgramKind{"plain", {}, 0.8}, ProgramKind{"arithmetic", {.arithmetic = true}, 0.8},
+                    ProgramKind{"spins", {.spins = true}, 0.7}, ProgramKind{"loops", {.loops = true}, 0.5},
+                    ProgramKind{"barriers", {.spins = true, .barriers = true}, 0.7},
+                    ProgramKind{"clusters", {.clusters = true, .most_threads = 4, .most_steps = 7}, 0.7},
+                    ProgramKind{"sizes", {.barriers = true, .mixed_sizes = true}, 0.2}),
+    [](const auto& kind) { return kind.param.name; });
+
+}  // namespace
+}  // namespace dogcat::exploration
