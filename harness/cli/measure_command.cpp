@@ -51,7 +51,9 @@ Option timed_device_option() {
 // Empty if the prediction has to do, which it may only when the user asked for nothing that needs a GPU.
 std::optional<GpuContext> open_gpu(const Arguments& arguments) {
   if (arguments.has("--predict")) return std::nullopt;
-  const DeviceChoice choice = parse_device_choice(timed_device_option(), arguments.one("--device").value_or("auto"));
+  const std::string text = arguments.one("--device").value_or("auto");
+  if (text == "cpu") throw InputError{"--device cannot be 'cpu'", "give a GPU's number, or --predict to use none"};
+  const DeviceChoice choice = parse_device_choice(timed_device_option(), text);
   const bool numbered = choice.kind == DeviceChoice::Kind::numbered;
   try {
     return GpuContext{numbered ? choice.ordinals.front() : 0};

@@ -109,7 +109,8 @@ class Destination {
     // `--html *.json`, of which the first was damaged.
     const std::optional<std::string> next = next_input();
     const fs::path extension = fs::path{path_}.extension();
-    if (content_ == Content::unknown && next && !extension.empty() && extension == fs::path{*next}.extension()) {
+    const bool named_for_output = extension.empty() || extension == "." + option_.substr(2);
+    if (content_ == Content::unknown && next && !named_for_output && extension == fs::path{*next}.extension()) {
       refuse("the file");
     }
   }

@@ -66,6 +66,7 @@ class Outputs(ResultFileTest):
             self.assertIn("would overwrite", self.dogcat(command, option, "a.litmus", *rest, status=2).stderr)
 
     def test_a_command_may_be_repeated_over_its_own_output(self):
+        self.write("all.json", "reserved by a script")
         for words in [RUN + " " + " ".join(OUTPUTS), RUN + " --replay r.json --json r.json",
                       "check --json c.json --dot c.dot a.litmus", "export --out a.cu a.litmus",
                       "report --html page.html n-1.json", "merge --json all.json n-1.json n-2.json",
