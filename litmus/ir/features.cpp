@@ -1,5 +1,7 @@
 #include "litmus/ir/features.hpp"
 
+#include "litmus/ir/calculation.hpp"
+
 namespace dogcat {
 namespace {
 
@@ -21,6 +23,7 @@ std::string_view beyond_enumeration(const Instruction& instruction) {
   if (instruction.accesses_memory() && !instruction.address.is_fixed()) return "a computed address";
   if (instruction.guard) return "a predicate that is no plain branch";
   if (instruction.opcode == Opcode::exit) return "an exit";
+  if (is_approximate(instruction)) return "an approximate function";
   return beyond_back_ends(instruction);
 }
 

@@ -1,5 +1,7 @@
 #include "litmus/ptx/translation.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <set>
 
@@ -220,28 +222,68 @@ class Translator {
     const std::vector<Token> arguments =
         scanner.accept(",") && scanner.at("(") ? read_list(scanner) : std::vector<Token>{};
     const Routine* callee = name.marked ? nullptr : context_.outline.find_routine(name.word.text);
-    if (callee == nullptr && !name.marked) static_cast<void>(names_.home(name));
-    if (callee == nullptr || callee->is_kernel || !scanner.at(";")) throw Shortfall{"an indirect call"};
-    if (results.size() != callee->results.size() || arguments.size() != callee->parameters.size()) {
+    if (callee == nullptr && scanner.accept(",")) static_cast<void>(read_name(scanner));
+    if (callee != nullptr && (callee->is_kernel || !scanner.at(";"))) throw Shortfall{};
+    if (callee != nullptr && !fits(*callee, results, arguments)) {
       context_.source.fail(name.word.offset, "this call does not match the function's parameters", "");
     }
-    if (callee->body == syntax::none) {
+    if (callee != nullptr && callee->body == syntax::none) {
       call_system(name.word.text, results, arguments);
       return;
     }
-    const std::string skip = "L" + std::to_string(name.word.offset);
+    const std::string end = "L" + std::to_string(name.word.offset);
     const std::optional<Guard> guard = guard_;
     if (guard) {
       guard_->negated = !guard->negated;
-      add({.opcode = Opcode::jump, .label = skip});
+      add({.opcode = Opcode::jump, .label = end});
       guard_.reset();
     }
+    try {
+      if (callee != nullptr) call(*callee, results, arguments);
+      if (callee == nullptr) call_through(names_.reg(name), results, arguments, end);
+    } catch (const Shortfall&) {
+      guard_ = guard;
+      throw;
+    }
+    add({.opcode = Opcode::label, .label = end});
+  }
+
+  static bool fits(const Routine& callee, const std::vector<Token>& results, const std::vector<Token>& arguments) {
+    return results.size() == callee.results.size() && arguments.size() == callee.parameters.size();
+  }
+
+  void call(const Routine& callee, const std::vector<Token>& results, const std::vector<Token>& arguments) {
     for (std::size_t i = 0; i < arguments.size(); ++i)
-      pass(arguments[i], context_.storage.home_of(callee->parameters[i]));
-    add({}, callee);
+      pass(arguments[i], context_.storage.home_of(callee.parameters[i]));
+    add({}, &callee);
     for (std::size_t i = 0; i < results.size(); ++i)
-      copy(context_.storage.home_of(callee->results[i]), names_.home(results[i]));
-    if (guard) add({.opcode = Opcode::label, .label = skip});
+      copy(context_.storage.home_of(callee.results[i]), names_.home(results[i]));
+  }
+
+  // One direct call for each function that the pointer may lead to.
+  void call_through(int pointer, const std::vector<Token>& results, const std::vector<Token>& arguments,
+                    const std::string& end) {
+    for (const Routine* callee : std::set{context_.variables.pointed_at()}) {
+      if (callee->is_kernel || callee->body == syntax::none || !fits(*callee, results, arguments)) continue;
+      const std::size_t before = steps_.size();
+      const std::string next = fmt::format("{}.{}", end, before);
+      const Operand address = names_.operand({callee->name}, {TypeKind::bits, 8});
+      add({.opcode = Opcode::branch,
+           .type = {TypeKind::bits, 8},
+           .relation = Relation::ne,
+           .operands = {{.reg = pointer}, address},
+           .label = next});
+      try {
+        call(*callee, results, arguments);
+      } catch (const Shortfall&) {
+        steps_.resize(before);
+        continue;
+      }
+      add({.opcode = Opcode::jump, .label = end});
+      add({.opcode = Opcode::label, .label = next});
+      context_.source.limit(callee->name.offset, steps_.size(), limits::ptx_instructions, "instructions in a kernel");
+    }
+    add({.opcode = Opcode::trap, .label = "a call through a pointer to no known function", .unsupported = true});
   }
 
   void call_system(std::string_view name, const std::vector<Token>& results, const std::vector<Token>& arguments) {

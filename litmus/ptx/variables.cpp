@@ -5,11 +5,12 @@
 #include <cstdlib>
 
 #include "litmus/support/limits.hpp"
+#include "litmus/support/text.hpp"
 
 namespace dogcat::ptx {
 namespace {
 
-// A function's address may be stored and compared, though no call through it is followed.
+// Functions have addresses at which there is no memory.
 constexpr std::uint64_t first_function = std::uint64_t{4} << 40;
 
 // Without the function that it is declared in, or the namespaces that compilers make up.
@@ -32,7 +33,6 @@ int element_bytes(const Declaration& declaration) {
 }  // namespace
 
 std::string demangle(const std::string& name) {
-  // The demangler's work can be exponential in the length of a name.
   if (!name.starts_with("_Z") || name.size() > limits::ptx_path_length) return name;
   const std::unique_ptr<char, void (*)(void*)> text{abi::__cxa_demangle(name.c_str(), nullptr, nullptr, nullptr),
                                                     std::free};
@@ -155,7 +155,19 @@ std::optional<Symbol> Variables::find(const std::string& name) {
   if (const auto variable = top_level_.find(name); variable != top_level_.end()) return symbol_of(*variable->second);
   const auto routine = outline_.routine_numbers.find(name);
   if (routine == outline_.routine_numbers.end()) return std::nullopt;
+  pointed_at_.insert(&outline_.routines[routine->second]);
   return Symbol{StateSpace::global, first_function + std::uint64_t{16} * routine->second};
+}
+
+// Code that has not been read yet may take an address too: `mov.u64 %rd1, f;`.
+const std::set<const Routine*>& Variables::pointed_at() {
+  if (std::exchange(searched_code_, true)) return pointed_at_;
+  for (const std::string_view statement : split(source_.text(), ';')) {
+    const std::size_t comma = statement.rfind(',');
+    const Routine* routine = comma == syntax::none ? nullptr : outline_.find_routine(trim(statement.substr(comma + 1)));
+    if (routine != nullptr) pointed_at_.insert(routine);
+  }
+  return pointed_at_;
 }
 
 std::uint64_t Variables::reserved_shared() {

@@ -1,6 +1,8 @@
 // variables.hpp: gives a module's global, constant and shared variables their addresses and first values.
 #pragma once
 
+#include <set>
+
 #include "litmus/ptx/outline.hpp"
 
 namespace dogcat::ptx {
@@ -21,6 +23,8 @@ class Variables {
   [[nodiscard]] Symbol symbol_of(const Declaration& declaration);
   // Where cooperative groups keep what the warps of a large tile share.
   [[nodiscard]] std::uint64_t reserved_shared();
+  // The functions that a pointer may lead to, in the order of the file.
+  [[nodiscard]] const std::set<const Routine*>& pointed_at();
 
   [[nodiscard]] const std::vector<Variable>& all() const { return variables_; }
 
@@ -36,6 +40,8 @@ class Variables {
   std::map<std::string, const Declaration*> top_level_;
   std::map<std::size_t, std::optional<int>> placed_;  // by the declaration's offset; empty if it is refused
   std::map<StateSpace, int> used_slots_;
+  std::set<const Routine*> pointed_at_;
+  bool searched_code_ = false;
   std::size_t initial_bytes_ = 0;
   std::vector<Variable> variables_;
 };

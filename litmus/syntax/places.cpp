@@ -1,9 +1,8 @@
 // places.cpp: decides which memory holds each location, and checks that its threads can reach it.
 #include <algorithm>
-#include <set>
 
 #include "litmus/ir/calculation.hpp"
-#include "litmus/ir/module.hpp"
+#include "litmus/ir/location_layout.hpp"
 #include "litmus/syntax/draft.hpp"
 #include "litmus/syntax/keywords.hpp"
 
@@ -103,15 +102,8 @@ void place_in_block(const Draft& draft, Location& location, const LocationDraft&
 Value address_of(const Test& test, int index, const Placement& user) {
   const Location& location = test.locations[index];
   if (location.space != Space::shared) return addresses::of_location(index);
-  std::set<int> blocks_before;
-  for (const Thread& thread : test.threads) {
-    const Placement& place = thread.placement;
-    if (user.cluster && place.cluster == user.cluster && place.gpu == user.gpu && place.cta < location.home_cta) {
-      blocks_before.insert(place.cta);
-    }
-  }
   return addresses::window(StateSpace::shared) +
-         addresses::in_block(addresses::of_shared_location(index), static_cast<int>(blocks_before.size()));
+         addresses::in_block(addresses::of_shared_location(index), rank_in_cluster(test, user.gpu, location.home_cta));
 }
 
 void fill_in_addresses(Draft& draft, int index) {

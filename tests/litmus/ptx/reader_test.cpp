@@ -117,6 +117,10 @@ TEST(PtxReader, GivesCodeItsMeaning) {
            {doubling, call_twice("", "3") + call_twice("", "%r0"), "c", "a function is inlined at each call"},
            {doubling, call_twice("", "0"), "63", "and may return early"},
            {doubling, "setp.eq.u32 %p0, 1, 2;" + call_twice("@%p0 ", "3"), "0", "a guard covers a whole call"},
+           {".func (.reg .b32 r) one() { mov.u32 r, 1; } .func (.reg .b32 r) two() { mov.u32 r, 2; } .global .u64 t[2] "
+            "= {one, two};",
+            "ld.u64 %rd0, [t+8]; p: .callprototype (.reg .b32 _) _ (); call (%r0), %rd0, (), p;", "2",
+            "a call through a pointer"},
            {".func (.reg .b32 r) second(.param .align 4 .b8 pair[8]) { .reg .b64 a; mov.b64 a, pair; ld.param.u32 r, "
             "[a+4]; }",
             "{ .param .align 4 .b8 a[8]; st.param.v2.b32 [a], {1, 2}; call (%r0), second, (a); }", "2",
@@ -147,6 +151,7 @@ TEST(PtxReader, RefusesByNameWhatAThreadWouldReach) {
                         {"", "mov.u32 %r0, %smid;", "the register '%smid'"},
                         {".extern .global .u32 elsewhere;", "ld.u32 %r0, [elsewhere];", "the variable 'elsewhere'"},
                         {".extern .func _Z3farv();", "call _Z3farv;", "a call to 'far()'"},
+                        {"", "call %rd0, (), p;", "a call through a pointer to no known function"},
                         {".func f() { call f; }", "call f;", "a recursive call"}}) {
     const Module module = read_k(module_with(row.globals, row.body));
     EXPECT_THAT(OneThread{module}.run(), ::testing::EndsWith(": PTX that dogcat does not support: " + row.name));
