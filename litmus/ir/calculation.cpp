@@ -47,14 +47,15 @@ Value saturate(Wide number, Type type) {
   return static_cast<Value>(std::clamp(number, is_signed ? -greatest - 1 : 0, greatest));
 }
 
-// left + right or left - right, with the carry as the last operand and the second result.
+// left + right or left - right, with the carry as the last operand and the second result. After a subtraction the
+// carry is set if there was no borrow. The manual says otherwise, but nvcc's own 128-bit division reads it so.
 Value sum_with_carry(const Instruction& in, Value left, Value right, std::span<const Value> operands, int result) {
   const bool subtracts = in.arithmetic == Arithmetic::sub;
   if (in.modifiers.has(Modifier::sat)) {
     return saturate(number_of(left, in.type) + (subtracts ? -1 : 1) * number_of(right, in.type), in.type);
   }
-  if (in.modifiers.has(Modifier::carry_in)) right += operands.back();
-  const Value sum = subtracts ? left - right : left + right;
+  const Value carry = in.modifiers.has(Modifier::carry_in) ? operands.back() : Value{subtracts};
+  const Value sum = left + (subtracts ? ~right & all_ones(in.type.bytes) : right) + carry;
   return result == 0 ? sum : sum >> (8 * in.type.bytes) & 1;
 }
 

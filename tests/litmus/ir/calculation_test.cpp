@@ -50,6 +50,7 @@ TEST(Calculation, FollowsPtxOnIntegers) {
       {"add.cc.u32 a, -1, 1; addc.u32 d, 4, 5", 10, "the carry joins the next sum"},
       {"add.cc.u32 a, -1, 1; addc.cc.u32 a, -1, 0; addc.u32 d, 0, 0", 1, "and goes on"},
       {"sub.cc.u64 a, 0, 1; subc.u64 d, 5, 1", 3, "a borrow is taken away"},
+      {"sub.cc.u32 a, 1, 1; addc.u32 d, 0, 0", 1, "no borrow is a carry, as nvcc's 128-bit division expects"},
       {"mad.lo.cc.u32 a, -1, -1, -1; madc.hi.u32 d, -1, -1, 0", 0xFFFFFFFF, "1 + ones carries into the high half"},
       {"rem.s32 d, -7, 3", 0xFFFFFFFF, "the dividend's sign"},
       {"rem.s64 d, 0x8000000000000000, -1", 0, "no overflow"},
