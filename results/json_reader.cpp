@@ -45,10 +45,11 @@ void decode_name(const Node& node, Enum& value, std::span<const char* const> nam
 void decode(const Node& node, Verdict& value) { decode_name(node, value, verdict_names); }
 void decode(const Node& node, Status& value) { decode_name(node, value, status_names); }
 
-// These three only describe a result, so a name that a later version adds is no reason to refuse the file.
+// These only describe a result, so a name that a later version adds is no reason to refuse the file.
 void decode(const Node& node, std::optional<FailureKind>& kind) {
   kind = named_by<FailureKind>(node, failure_kind_names);
 }
+void decode(const Node& node, std::optional<Answer>& answer) { answer = named_by<Answer>(node, answer_names); }
 void decode(const Node& node, ControlKind& kind) {
   kind = named_by<ControlKind>(node, control_kind_names).value_or(ControlKind::weakened);
 }
@@ -135,6 +136,7 @@ void decode(const Node& node, Audit& audit) {
 
 void decode(const Node& node, TargetResult& target) {
   decode_if_present(node, "allowed", target.allowed);
+  decode_if_present(node, "answer", target.answer);
   decode_if_present(node, "count", target.count);
   decode_if_present(node, "warps", target.warps);
   decode_if_present(node, "rate_upper_bound", target.rate_upper_bound);

@@ -56,6 +56,7 @@ Json encode_control(const ControlResult& control) {
 
 Json encode_target(const TargetResult& target) {
   Json json{{"allowed", target.allowed}, {"count", target.count}, {"warps", target.warps}};
+  if (target.answer) json["answer"] = to_string(*target.answer);
   put_if_present(json, "rate_upper_bound", target.rate_upper_bound);
   return json;
 }

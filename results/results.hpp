@@ -11,6 +11,7 @@
 
 #include "litmus/ir/audit.hpp"
 #include "litmus/mutate/control_kind.hpp"
+#include "results/answer.hpp"
 
 namespace dogcat {
 
@@ -69,6 +70,7 @@ struct ControlResult {
 // The outcomes that the test asks about: those that answer `exists`, or break its claim.
 struct TargetResult {
   bool allowed = false;  // the model does not rule all of them out
+  std::optional<Answer> answer;
   std::uint64_t count = 0;
   std::uint64_t warps = 0;                 // warps with at least one such lane
   std::optional<double> rate_upper_bound;  // if unseen: 95% bound on the chance that a round shows one

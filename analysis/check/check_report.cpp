@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "analysis/model/vacuity.hpp"
 #include "litmus/support/text.hpp"
 #include "litmus/syntax/printer.hpp"
 #include "results/tool.hpp"
@@ -38,6 +39,14 @@ Json site_json(const Program& program, int index) {
           {"line", site.instruction->position.line}};
 }
 
+std::string blind_spin_text(const Program& program, const model::BlindSpin& spin) {
+  const bool both_strong =
+      program.sites[spin.read].operations.front().strong && program.sites[spin.write].operations.front().strong;
+  return fmt::format(
+      "nothing makes {} see {}, as {}", site_text(program, spin.read), site_text(program, spin.write),
+      both_strong ? "their scopes or proxies do not match" : "a plain access promises nothing in a race");
+}
+
 std::vector<std::string> notes_of(const Verdicts& verdicts) {
   const Findings& findings = verdicts.findings();
   std::vector<std::string> notes = findings.caveats;
@@ -50,6 +59,14 @@ std::vector<std::string> notes_of(const Verdicts& verdicts) {
     if (is_untyped(verdicts.program())) {
       notes.emplace_back("in a test of plain s32 cells, the condition counts only the torn values that it names");
     }
+  }
+  if (!findings.open.empty()) {
+    notes.emplace_back(
+        "more outcomes, not listed, are unspecified: only a dependency rules them out, and a compiler "
+        "may reason that one away (§8.10.4)");
+  }
+  if (verdicts.answer() != Answer::vacuous && !verdicts.test().is_compiled()) {
+    if (std::string slip = find_misspelling(verdicts.program()); !slip.empty()) notes.push_back(std::move(slip));
   }
   if (findings.met_unusual_float) {
     notes.emplace_back("NaN payloads and the flushing of subnormals are those of current GPUs, and not promised");
@@ -75,13 +92,8 @@ std::string outcome_rows(const std::vector<OutcomeResult>& outcomes) {
   return text;
 }
 
-std::string liveness_text(const Verdicts& verdicts) {
-  std::vector<std::string> places;
-  for (const int site : verdicts.findings().stuck) {
-    places.push_back((verdicts.program().sites[site].loop_head ? "the loop " : "") +
-                     site_text(verdicts.program(), site));
-  }
-  return to_string(verdicts.findings().liveness) + (places.empty() ? "" : ", at " + join(places, " and "));
+bool spins_blindly(const Findings& findings) {
+  return findings.liveness != Liveness::may_hang && !findings.blind_spins.empty();
 }
 
 std::string races_text(const Verdicts& verdicts) {
@@ -109,12 +121,35 @@ Json outcome_json(const OutcomeResult& outcome) {
 }  // namespace
 
 std::string check_summary(const Verdicts& verdicts) {
-  const std::optional<bool> holds = verdicts.condition_holds();
   const bool is_claim = verdicts.test().quantifier != Quantifier::exists;
-  if (!holds) return verdicts.findings().silence.empty() ? "undecided within the checker's limits" : "unspecified";
-  if (!verdicts.target()) return is_claim ? "holds: what would break it is forbidden" : "does not hold: forbidden";
+  switch (verdicts.answer()) {
+    case Answer::forbidden: return is_claim ? "holds: what would break it is forbidden" : "does not hold: forbidden";
+    case Answer::vacuous: return "vacuous: " + verdicts.vacuity();
+    case Answer::undecided:
+    case Answer::unchecked: return "undecided within the checker's limits";
+    case Answer::unspecified: return "unspecified";
+    case Answer::allowed: break;
+  }
   return fmt::format("{} ({})", is_claim ? "does not hold: an allowed outcome breaks it" : "holds: allowed",
                      to_string(verdicts.verdict(*verdicts.target())));
+}
+
+std::string liveness_summary(const Verdicts& verdicts) {
+  return spins_blindly(verdicts.findings()) ? "a spin may never see its flag" : to_string(verdicts.findings().liveness);
+}
+
+std::string liveness_text(const Verdicts& verdicts) {
+  const Program& program = verdicts.program();
+  std::vector<std::string> places;
+  if (spins_blindly(verdicts.findings())) {
+    for (const model::BlindSpin& spin : verdicts.findings().blind_spins)
+      places.push_back(blind_spin_text(program, spin));
+    return liveness_summary(verdicts) + ": " + join(places, "; ");
+  }
+  for (const int site : verdicts.findings().stuck) {
+    places.push_back((program.sites[site].loop_head ? "the loop " : "") + site_text(program, site));
+  }
+  return liveness_summary(verdicts) + (places.empty() ? "" : ", at " + join(places, " and "));
 }
 
 std::string check_text(const Verdicts& verdicts, const std::vector<OutcomeResult>& outcomes) {
@@ -142,11 +177,21 @@ std::string check_json(const Verdicts& verdicts, const std::vector<OutcomeResult
   json["file"] = test.file;
   json["condition"] = condition_text(test);
   json["condition_holds"] = holds ? Json(*holds) : Json();
+  json["answer"] = to_string(verdicts.answer());
+  if (verdicts.answer() == Answer::vacuous) json["vacuous"] = verdicts.vacuity();
   json["liveness"] = to_string(findings.liveness);
-  json["exact"] = findings.complete && findings.decisive && !findings.over_approximate;
+  json["termination_promised"] = verdicts.promises_termination();
+  Json& spins = json["blind_spins"] = Json::array();
+  for (const auto& [read, write] : findings.blind_spins) {
+    spins.push_back({{"read", site_json(verdicts.program(), read)}, {"write", site_json(verdicts.program(), write)}});
+  }
+  json["exact"] = findings.complete && findings.decisive && !findings.over_approximate && findings.open.empty();
   json["hybrids_allowed"] = outcomes.size() < findings.allowed.size() || !findings.torn.empty() ||
                             std::any_of(outcomes.begin(), outcomes.end(), std::mem_fn(&OutcomeResult::hybrid));
-  json["notes"] = notes_of(verdicts);
+  std::vector<std::string> notes = notes_of(verdicts);
+  if (verdicts.answer() == Answer::vacuous) notes.push_back(check_summary(verdicts));
+  if (spins_blindly(findings)) notes.push_back(liveness_text(verdicts));
+  json["notes"] = notes;
   Json races = Json::array();
   for (const auto& [one, other] : findings.races) {
     races.push_back(Json::array({site_json(verdicts.program(), one), site_json(verdicts.program(), other)}));
@@ -162,6 +207,7 @@ std::string refusal_json(const Test& test, const std::string& reason) {
   return dump({{"name", test.name},
                {"file", test.file},
                {"condition_holds", nullptr},
+               {"answer", to_string(Answer::unchecked)},
                {"liveness", to_string(Liveness::unknown)},
                {"exact", false},
                {"error", reason},

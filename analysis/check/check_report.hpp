@@ -14,6 +14,10 @@ inline constexpr std::string_view check_schema = "dogcat.check/1";
 // "allowed (weak)", "the claim holds" ...
 [[nodiscard]] std::string check_summary(const model::Verdicts& verdicts);
 
+// "terminates", "may-hang" ...; and the same with the instructions that are to blame.
+[[nodiscard]] std::string liveness_summary(const model::Verdicts& verdicts);
+[[nodiscard]] std::string liveness_text(const model::Verdicts& verdicts);
+
 // The condition, the graded `outcomes`, liveness, races and whatever qualifies the answer.
 [[nodiscard]] std::string check_text(const model::Verdicts& verdicts, const std::vector<OutcomeResult>& outcomes);
 

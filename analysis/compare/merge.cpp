@@ -19,7 +19,8 @@ void add_count(std::uint64_t& sum, std::uint64_t more) {
   if (__builtin_add_overflow(sum, more, &sum)) throw InputError{"the merged counts would pass 2^64"};
 }
 
-// One run whose control fired makes the sum of both conclusive, but no run makes up for altered machine code.
+// One run whose control fired makes the sum of both conclusive, but no run makes up for altered machine code,
+// or for a test that asks nothing.
 std::ptrdiff_t precedence(const TestResult& test) {
   constexpr std::array order{Status::skipped, Status::inconclusive, Status::pass, Status::error, Status::fail};
   const auto rank_of = [&](Status status) {
@@ -27,7 +28,8 @@ std::ptrdiff_t precedence(const TestResult& test) {
   };
   if (is_known_failure(test)) return rank_of(Status::error) - 1;
   const bool altered = test.status == Status::inconclusive && test.audit && test.audit->state == Audit::State::changed;
-  return altered ? rank_of(Status::pass) + 1 : rank_of(test.status);
+  const bool vacuous = test.status == Status::inconclusive && test.target.answer == Answer::vacuous;
+  return altered || vacuous ? rank_of(Status::pass) + 1 : rank_of(test.status);
 }
 
 void add_outcomes(TestResult& sum, std::vector<OutcomeResult> outcomes) {
@@ -78,6 +80,7 @@ void add_result(TestResult& sum, TestResult test) {
   if (sum.iterations == 0) {
     sum.unseen = std::move(test.unseen);
     sum.target.allowed |= test.target.allowed;
+    if (test.target.answer) sum.target.answer = test.target.answer;
   }
   if (test.target.count > sum.target.count) sum.stress = std::move(test.stress);
   sum.complete &= test.complete;

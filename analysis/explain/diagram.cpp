@@ -65,13 +65,16 @@ std::vector<int> shortest_cycle(const Precedence& steps, EventSet among) {
   return best;
 }
 
-Chain shortest_cycle(const Execution& execution, const Precedence& steps, EventSet among) {
-  const std::vector<int> best = shortest_cycle(steps, among);
+Chain chain_along(const Execution& execution, const std::vector<int>& path) {
   Chain chain;
-  for (std::size_t at = 1; at < best.size(); ++at) {
-    chain.push_back({best[at - 1], best[at], kind_of(execution, best[at - 1], best[at])});
+  for (std::size_t at = 1; at < path.size(); ++at) {
+    chain.push_back({path[at - 1], path[at], kind_of(execution, path[at - 1], path[at])});
   }
   return chain;
+}
+
+Chain shortest_cycle(const Execution& execution, const Precedence& steps, EventSet among) {
+  return chain_along(execution, shortest_cycle(steps, among));
 }
 
 std::string name_event(const Execution& execution, int event) {

@@ -37,6 +37,9 @@ struct Diagram {
 // Likewise for a path from some event back to itself.
 [[nodiscard]] std::vector<int> shortest_cycle(const Precedence& steps, EventSet among);
 
+// The links between those events.
+[[nodiscard]] Chain chain_along(const Execution& execution, const std::vector<int>& path);
+
 // A shortest cycle of program order and communication order within `among`; empty if there is none.
 [[nodiscard]] Chain shortest_cycle(const Execution& execution, const Precedence& steps, EventSet among);
 

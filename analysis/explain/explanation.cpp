@@ -5,6 +5,7 @@
 #include <set>
 
 #include "analysis/explain/gaps.hpp"
+#include "analysis/explain/listing.hpp"
 #include "analysis/explain/refutation.hpp"
 #include "analysis/explain/thin_air.hpp"
 #include "litmus/support/text.hpp"
@@ -15,41 +16,33 @@ namespace {
 constexpr std::size_t most_scenarios = 1024;
 constexpr std::size_t most_cases = 4;
 
-std::string print_reads(const Scenario& scenario) {
-  const Execution& execution = scenario.execution;
-  std::string text;
-  for (int thread = 0; thread < execution.program->threads(); ++thread) {
-    for (const int event : execution.all) {
-      if (execution.operation(event).thread != thread) continue;
-      const bool reads = execution.instruction(event).reads();
-      text += fmt::format("  P{}  {}{}\n", thread, print_event(execution, event),
-                          reads ? "    (reads " + describe_sources(execution, event) + ")" : "");
-    }
-  }
-  for (const LastWrite& last : scenario.last_writes) {
-    if (last.write != initial_write)
-      text += fmt::format("  at the end, {} remains\n", name_event(execution, last.write));
-  }
-  return text;
+Explanation explain_sequential(const Program& program, const Outcome& outcome) {
+  const std::string state = print_outcome(program, outcome);
+  Explanation explanation{fmt::format(
+      "Allowed: {}. The threads need only take turns, so no fence or stronger order prevents it.\n", state)};
+  std::optional<std::vector<int>> turns;
+  const std::optional<Witness> witness =
+      find_witness(program, goal_of(outcome), [&](const Scenario& scenario, Budget& budget) {
+        turns = find_turns(scenario, budget);
+        return turns.has_value();
+      });
+  if (!witness || !turns) return explanation;
+  explanation.text += "One execution that gives it, step by step:\n" + list_in_turns(witness->scenario, *turns);
+  if (!witness->scenario.arrivals.empty()) explanation.text += "Another barrier might: `dogcat fix` looks for one.\n";
+  explanation.diagrams.push_back({"allowed: " + state, witness->scenario.execution, {}});
+  return explanation;
 }
 
-Explanation explain_allowed(const Verdicts& verdicts, const Outcome& outcome, Verdict verdict) {
-  const std::string state = print_outcome(verdicts.program(), outcome);
-  Explanation explanation;
-  explanation.text =
-      verdict == Verdict::sequential
-          ? fmt::format("Allowed: {}. The threads need only take turns, so no ordering prevents it.\n", state)
-          : fmt::format("Allowed: {}, although no interleaving gives it.\n", state);
-  const std::optional<Witness> witness = find_witness(verdicts.program(), goal_of(outcome));
+Explanation explain_weak(const Program& program, const Outcome& outcome) {
+  const std::string state = print_outcome(program, outcome);
+  Explanation explanation{fmt::format("Allowed: {}, although no interleaving gives it.\n", state)};
+  const std::optional<Witness> witness = find_witness(program, goal_of(outcome));
   if (!witness) return explanation;
-  explanation.text += "One execution that gives it:\n" + print_reads(witness->scenario);
-  Chain cycle;
-  if (verdict == Verdict::weak) {
-    cycle = find_weak_cycle(*witness);
-    const std::vector<std::string> gaps = find_gaps(*witness, cycle);
-    if (!gaps.empty()) explanation.text += "What is missing:\n  - " + join(gaps, "\n  - ") + "\n";
-  }
-  explanation.diagrams.push_back({"allowed: " + state, witness->scenario.execution, cycle});
+  explanation.text += "One execution that gives it:\n" + list_by_thread(witness->scenario);
+  const std::vector<Chain> cycles = find_weak_cycles(*witness);
+  const std::vector<std::string> gaps = find_gaps(*witness, cycles);
+  if (!gaps.empty()) explanation.text += "What is missing:\n  - " + join(gaps, "\n  - ") + "\n";
+  explanation.diagrams.push_back({"allowed: " + state, witness->scenario.execution, cycles.front()});
   return explanation;
 }
 
@@ -114,6 +107,7 @@ std::optional<Outcome> whole_target(const Verdicts& verdicts, const Pattern& pat
 }
 
 std::string why_unspecified(const Findings& findings) {
+  if (findings.past_limits) return "Not checked: the test is too big for the checker.\n";
   if (!findings.silence.empty()) return fmt::format("Unspecified: the model is silent, as {}.\n", findings.silence);
   if (!findings.complete || !findings.decisive) return fmt::format("Undecided: {}.\n", join(findings.caveats, "; "));
   if (findings.met_unusual_float) {
@@ -127,7 +121,8 @@ std::string why_unspecified(const Findings& findings) {
 Explanation explain_outcome(const Verdicts& verdicts, const Outcome& outcome) {
   const Program& program = verdicts.program();
   const Verdict verdict = verdicts.verdict(outcome);
-  if (verdict == Verdict::sequential || verdict == Verdict::weak) return explain_allowed(verdicts, outcome, verdict);
+  if (verdict == Verdict::sequential) return explain_sequential(program, outcome);
+  if (verdict == Verdict::weak) return explain_weak(program, outcome);
   if (verdict == Verdict::unspecified) {
     if (outcome.timed_out == 0) return {why_unspecified(verdicts.findings())};
     return {"Unspecified: a spin ran out, and the model speaks only of executions that finish.\n"};
@@ -141,9 +136,8 @@ Explanation explain_outcome(const Verdicts& verdicts, const Outcome& outcome) {
 
 Explanation explain_target(const Verdicts& verdicts) {
   if (verdicts.target()) return explain_outcome(verdicts, *verdicts.target());
+  if (verdicts.answer() == Answer::vacuous) return {fmt::format("Vacuous: {}\n", verdicts.vacuity())};
   if (!verdicts.target_allowed()) return {why_unspecified(verdicts.findings())};
-  if (verdicts.findings().allowed.empty())
-    return {"Forbidden: no execution finishes, so there is no outcome at all.\n"};
   return explain_forbidden(verdicts.program(), [&](const Pattern& pattern, Budget& budget) {
     const std::optional<Outcome> found = verdicts.condition().find_target(pattern, budget);
     return found ? found : whole_target(verdicts, pattern);

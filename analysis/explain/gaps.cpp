@@ -11,15 +11,38 @@ namespace {
 
 bool is_ordering(const Link& link) { return link.kind == LinkKind::program_order || link.kind == LinkKind::barrier; }
 
+bool is_overwrite(const Link& link) { return !is_ordering(link) && link.kind != LinkKind::reads_from; }
+
+// The cycles with just one overwrite in them, which release and acquire are enough to rule out.
+std::vector<Chain> find_message_cycles(const Execution& execution, const Precedence& steps) {
+  Precedence passing{execution.size()};
+  for (const int event : execution.all) passing.add(execution.events[event].preceding, event);
+  for (const ReadsFrom& edge : execution.reads_from) passing.add(EventSet::of(edge.write), edge.read);
+  const EventSet accesses = execution.all - execution.fences;
+  std::vector<Chain> cycles;
+  for (const int write : execution.writes) {
+    for (const int overwritten : (steps.before(write) & accesses) - passing.before(write)) {
+      std::vector<int> path = shortest_path(passing, accesses, write, overwritten);
+      if (path.empty()) continue;
+      path.push_back(write);
+      cycles.push_back(chain_along(execution, path));
+    }
+  }
+  return cycles;
+}
+
 class GapFinder {
  public:
-  GapFinder(const Witness& witness, const Chain& cycle)
-      : witness_{witness}, execution_{witness.scenario.execution}, program_{*execution_.program}, cycle_{cycle} {}
+  GapFinder(const Witness& witness, const Chain& cycle, std::vector<std::string>& gaps)
+      : witness_{witness},
+        execution_{witness.scenario.execution},
+        program_{*execution_.program},
+        cycle_{cycle},
+        gaps_{gaps} {}
 
-  std::vector<std::string> run() && {
+  void run() {
     find_tearing();
-    const auto is_overwrite = [](const Link& link) { return !is_ordering(link) && link.kind != LinkKind::reads_from; };
-    if (find_proxy_gaps()) return std::move(gaps_);
+    if (find_proxy_gaps()) return;
     if (stays_in_one_location()) {
       for (const Link& link : cycle_) add_why_not_strong(link.from, link.to);
     } else if (std::count_if(cycle_.begin(), cycle_.end(), is_overwrite) > 1) {
@@ -27,7 +50,6 @@ class GapFinder {
     } else {
       find_release_acquire_gaps();
     }
-    return std::move(gaps_);
   }
 
  private:
@@ -126,8 +148,12 @@ class GapFinder {
       const Link& link = cycle_[at];
       if (link.kind != LinkKind::reads_from) continue;
       add_why_not_strong(link.from, link.to);
-      if (is_ordering(neighbour(at, -1)) && is_ordering(neighbour(at, 1))) {
-        find_pattern_gaps(neighbour(at, -1).from, link.from, link.to, neighbour(at, 1).to);
+      if (!is_ordering(neighbour(at, -1))) continue;
+      // Atomics in between pass a release on.
+      int last = 0;
+      while (neighbour(at, last + 1).kind == LinkKind::reads_from) ++last;
+      if (is_ordering(neighbour(at, last + 1))) {
+        find_pattern_gaps(neighbour(at, -1).from, link.from, neighbour(at, last).to, neighbour(at, last + 1).to);
       }
     }
   }
@@ -190,12 +216,12 @@ class GapFinder {
   const Execution& execution_;
   const Program& program_;
   const Chain& cycle_;
-  std::vector<std::string> gaps_;
+  std::vector<std::string>& gaps_;
 };
 
 }  // namespace
 
-Chain find_weak_cycle(const Witness& witness) {
+std::vector<Chain> find_weak_cycles(const Witness& witness) {
   const Execution& execution = witness.scenario.execution;
   Precedence steps = witness.communication;
   for (const int event : execution.all) steps.add(execution.events[event].preceding, event);
@@ -206,11 +232,15 @@ Chain find_weak_cycle(const Witness& witness) {
     if (std::count_if(last_writes.begin(), last_writes.end(), same_cell) > 1) continue;
     steps.add(execution.writes_to(last.cell).without(last.write), last.write);
   }
-  return shortest_cycle(execution, steps, execution.all - execution.fences);
+  Chain cycle = shortest_cycle(execution, steps, execution.all - execution.fences);
+  if (std::count_if(cycle.begin(), cycle.end(), is_overwrite) < 2) return {cycle};
+  const std::vector<Chain> cheaper = find_message_cycles(execution, steps);
+  return cheaper.empty() ? std::vector{cycle} : cheaper;
 }
 
-std::vector<std::string> find_gaps(const Witness& witness, const Chain& cycle) {
-  std::vector<std::string> gaps = GapFinder{witness, cycle}.run();
+std::vector<std::string> find_gaps(const Witness& witness, const std::vector<Chain>& cycles) {
+  std::vector<std::string> gaps;
+  for (const Chain& cycle : cycles) GapFinder{witness, cycle, gaps}.run();
   if (!gaps.empty()) return gaps;
   const Execution& execution = witness.scenario.execution;
   const Causality causality{execution};

@@ -9,10 +9,11 @@
 
 namespace dogcat::model {
 
-// The events that no interleaving can put in order; empty if only tearing makes the execution weak.
-[[nodiscard]] Chain find_weak_cycle(const Witness& witness);
+// Events that no interleaving can put in order, the cheapest to order first. One empty chain if only tearing makes the
+// execution weak.
+[[nodiscard]] std::vector<Chain> find_weak_cycles(const Witness& witness);
 
 // One clause each: "P1's load of y is not an acquire, and no fence follows it".
-[[nodiscard]] std::vector<std::string> find_gaps(const Witness& witness, const Chain& cycle);
+[[nodiscard]] std::vector<std::string> find_gaps(const Witness& witness, const std::vector<Chain>& cycles);
 
 }  // namespace dogcat::model

@@ -1,10 +1,13 @@
 #include "analysis/fix/fix.hpp"
 
 #include <algorithm>
+#include <map>
 #include <numeric>
 #include <set>
 #include <utility>
 
+#include "analysis/check/check_report.hpp"
+#include "analysis/fix/barriers.hpp"
 #include "analysis/fix/strengthen.hpp"
 #include "analysis/model/verdicts.hpp"
 
@@ -15,8 +18,10 @@ using model::Depth;
 using model::Verdicts;
 
 constexpr std::size_t most_fixes = 256;
+constexpr std::size_t most_barrier_places = 4096;
 constexpr std::int64_t search_steps = 4 * model::essential_steps;
 constexpr int steps_to_set_up_a_check = 2000;
+constexpr int steps_to_try_a_barrier = 50'000;  // its interleavings too
 
 bool at_most(const Strength& one, const Strength& other) {
   return std::equal(one.begin(), one.end(), other.begin(), std::less_equal{});
@@ -25,7 +30,7 @@ bool at_most(const Strength& one, const Strength& other) {
 // Finds every minimal strength that suffices. Having found one, it looks again with each of its levels held lower.
 class FixSearch {
  public:
-  explicit FixSearch(const Strengthenings& options) : options_{options} {}
+  FixSearch(const Strengthenings& options, model::Budget& budget) : options_{options}, budget_{budget} {}
 
   // Whether the search ran to its end.
   bool run() {
@@ -44,9 +49,13 @@ class FixSearch {
     budget_.spend(std::ssize(too_weak_));
     const auto covers = [&](const Strength& known) { return at_most(strength, known); };
     if (std::any_of(too_weak_.begin(), too_weak_.end(), covers)) return false;
-    const Verdicts verdicts{options_.apply(strength), Depth::outcomes};
-    budget_.spend(steps_to_set_up_a_check + verdicts.findings().steps);
-    if (verdicts.target_allowed() == false) return true;
+    try {
+      const Verdicts verdicts{options_.apply(strength), Depth::outcomes};
+      budget_.spend(steps_to_set_up_a_check + verdicts.findings().steps);
+      if (verdicts.target_allowed() == false) return true;
+    } catch (const model::PastLimits&) {
+      throw model::OutOfBudget{};
+    }
     too_weak_.push_back(strength);
     return false;
   }
@@ -82,11 +91,15 @@ class FixSearch {
   }
 
   const Strengthenings& options_;
-  model::Budget budget_{search_steps};
+  model::Budget& budget_;
   std::vector<Strength> found_;
   std::vector<Strength> too_weak_;
   std::set<Strength> searched_;
 };
+
+bool is_sequential(const Verdicts& verdicts) {
+  return verdicts.target() && verdicts.verdict(*verdicts.target()) == Verdict::sequential;
+}
 
 std::string why_no_fix(const Verdicts& strongest) {
   if (!strongest.findings().silence.empty()) {
@@ -100,30 +113,104 @@ std::string why_no_fix(const Verdicts& strongest) {
   return "No ordering can help: the outcome stays allowed with every access and fence at its strongest.";
 }
 
+std::string why_no_need(const Verdicts& verdicts) {
+  if (verdicts.may_not_end()) {
+    return "The outcome is already forbidden, but the test may not end. Liveness: " + liveness_text(verdicts) + ".";
+  }
+  return "Nothing to fix: the outcome is already forbidden.";
+}
+
+class Adviser {
+ public:
+  explicit Adviser(const Verdicts& unfixed) : unfixed_{unfixed} {}
+
+  // Orders, scopes and fences, on top of the insertions.
+  void strengthen(std::span<const Edit> insertions) {
+    const Strengthenings options{unfixed_.test(), insertions};
+    FixSearch search{options, budget_};
+    complete_ &= search.run();
+    std::set<std::string> seen;
+    for (const Strength& strength : search.found()) {
+      Fix fix{options.apply(strength), options.diff(strength)};
+      if (!seen.insert(fix.diff).second || !is_sound(fix.test)) continue;
+      fixes_.emplace(std::ssize(insertions) + std::reduce(strength.begin(), strength.end()), std::move(fix));
+    }
+  }
+
+  // In as few kinds of block as will do.
+  void add_barriers() {
+    places_ = places_for_barriers(unfixed_.test(), most_barrier_places);
+    try {
+      for (std::size_t count = 1; count <= places_.size() && fixes_.empty(); ++count) try_barriers({}, 0, count);
+    } catch (const model::OutOfBudget&) {
+      complete_ = false;
+    }
+  }
+
+  [[nodiscard]] bool has_answer() const { return !fixes_.empty() || !complete_; }
+
+  Advice advice() && {
+    Advice advice{.remark =
+                      complete_ ? "" : "The search reached its limit, so there may be fixes that it did not find."};
+    advice.fixes.reserve(fixes_.size());
+    for (auto& [steps, fix] : fixes_) advice.fixes.push_back(std::move(fix));
+    return advice;
+  }
+
+ private:
+  // The search asks only about the outcome, which a deadlock would rule out as well.
+  [[nodiscard]] bool is_sound(const Test& fixed) {
+    try {
+      const Verdicts verdicts{fixed};
+      const auto hangs = [](const Verdicts& one) { return one.findings().liveness == model::Liveness::may_hang; };
+      return verdicts.answer() == Answer::forbidden && (!hangs(verdicts) || hangs(unfixed_));
+    } catch (const model::PastLimits&) {
+      complete_ = false;
+      return false;
+    }
+  }
+
+  void try_barriers(const std::vector<Edit>& chosen, std::size_t first_kind, std::size_t more) {
+    for (std::size_t kind = first_kind; kind + more <= places_.size() && more > 0; ++kind) {
+      for (const NewBarrier& barrier : places_[kind]) {
+        std::vector<Edit> insertions = chosen;
+        insertions.insert(insertions.end(), barrier.begin(), barrier.end());
+        const Verdicts verdicts{edited(unfixed_.test(), insertions), Depth::outcomes};
+        budget_.spend(steps_to_try_a_barrier + verdicts.findings().steps);
+        if (verdicts.findings().allowed.empty()) continue;
+        if (more > 1) {
+          try_barriers(insertions, kind + 1, more - 1);
+        } else if (!verdicts.target() || !is_sequential(Verdicts{verdicts.test()})) {
+          strengthen(insertions);
+        }
+      }
+    }
+  }
+
+  const Verdicts& unfixed_;
+  model::Budget budget_{search_steps};
+  std::vector<std::vector<NewBarrier>> places_;
+  std::multimap<std::ptrdiff_t, Fix> fixes_;  // by their number of steps
+  bool complete_ = true;
+};
+
 }  // namespace
 
 Advice find_fixes(const Test& test) {
   const Verdicts verdicts{test};
-  if (verdicts.target_allowed() == false) return {.remark = "Nothing to fix: the outcome is already forbidden."};
-  if (verdicts.target() && verdicts.verdict(*verdicts.target()) == Verdict::sequential) {
+  if (verdicts.answer() == Answer::vacuous) {
+    return {.remark = "The test itself needs mending, as it rules the outcome out vacuously: " + verdicts.vacuity()};
+  }
+  if (verdicts.answer() == Answer::forbidden) return {.remark = why_no_need(verdicts)};
+  Adviser adviser{verdicts};
+  if (!is_sequential(verdicts)) adviser.strengthen({});
+  if (!adviser.has_answer() && verdicts.target()) adviser.add_barriers();
+  if (adviser.has_answer()) return std::move(adviser).advice();
+  if (is_sequential(verdicts)) {
     return {.remark = "No ordering can help: the threads need only take turns to give the outcome."};
   }
   const Strengthenings options{test};
-  FixSearch search{options};
-  const bool complete = search.run();
-  if (complete && search.found().empty()) return {.remark = why_no_fix(Verdicts{options.apply(options.strongest())})};
-
-  std::vector<Strength> found = search.found();
-  std::stable_sort(found.begin(), found.end(), [](const Strength& one, const Strength& other) {
-    return std::reduce(one.begin(), one.end()) < std::reduce(other.begin(), other.end());
-  });
-  Advice advice{.remark = complete ? "" : "The search reached its limit, so there may be fixes that it did not find."};
-  std::set<std::string> seen;
-  for (const Strength& strength : found) {
-    std::string diff = options.diff(strength);
-    if (seen.insert(diff).second) advice.fixes.push_back({options.apply(strength), std::move(diff)});
-  }
-  return advice;
+  return {.remark = why_no_fix(Verdicts{options.apply(options.strongest())})};
 }
 
 }  // namespace dogcat

@@ -1,4 +1,4 @@
-// fix.hpp: the least orderings, scopes and fences that make a test's asked outcome forbidden.
+// fix.hpp: the least orderings, scopes, fences and barriers that make a test's asked outcome forbidden.
 #pragma once
 
 #include <string>

@@ -18,9 +18,15 @@ bool is_adjustable(const Instruction& instruction) {
          (instruction.accesses_memory() && instruction.proxy == Proxy::generic && instruction.order != Order::mmio);
 }
 
-std::vector<Order> orders_from(const Instruction& instruction) {
-  std::vector<Order> orders = is_adjustable(instruction) ? stronger_orders(instruction) : std::vector<Order>{};
-  orders.insert(orders.begin(), instruction.order);
+// A reduction's first step up is to be an atomic, which can acquire where it cannot.
+std::vector<Order> orders_from(Instruction instruction) {
+  std::vector<Order> orders{instruction.order};
+  if (!is_adjustable(instruction)) return orders;
+  if (instruction.opcode == Opcode::reduction) {
+    orders.push_back(instruction.order);
+    instruction.opcode = Opcode::atomic;
+  }
+  for (const Order order : stronger_orders(instruction)) orders.push_back(order);
   return orders;
 }
 
@@ -48,28 +54,43 @@ std::vector<Proxy> useful_proxy_fences(const Test& test) {
 
 }  // namespace
 
-Strengthenings::Strengthenings(const Test& test) : test_{test}, proxy_fences_{useful_proxy_fences(test)} {
-  bool follows_access = false;
-  bool follows_fence = false;
-  for (const Site site : sites_of(test)) {
-    const Instruction& instruction = instruction_at(test, site);
-    if (site.index == 0) follows_access = false;
-    if (instruction.accesses_memory() && follows_access) add_room_for_fences(site, !follows_fence);
-    const bool is_weak = instruction.accesses_memory() && instruction.order == Order::weak;
-    add_slot({site, instruction, false, orders_from(instruction),
-              is_adjustable(instruction)
-                  ? scopes_from(site.thread, is_weak ? std::nullopt : std::optional{instruction.scope})
-                  : std::vector{instruction.scope}});
-    follows_access |= instruction.accesses_memory() || instruction.is_barrier();
-    follows_fence = instruction.opcode == Opcode::fence;
+Strengthenings::Strengthenings(const Test& test, std::span<const Edit> insertions)
+    : test_{test}, proxy_fences_{useful_proxy_fences(test)} {
+  for (std::size_t thread = 0; thread < test.threads.size(); ++thread) {
+    const std::vector<Instruction>& code = test.threads[thread].code;
+    bool follows_access = false;
+    bool follows_fence = false;
+    const auto add = [&](Site site, const Instruction& instruction, bool is_new) {
+      // One fence before a barrier serves every thread behind it.
+      const bool is_ordered = instruction.accesses_memory() || instruction.is_barrier();
+      if (is_ordered && follows_access) add_room_for_fences(site, !follows_fence, instruction.accesses_memory());
+      add_instruction(site, instruction, is_new);
+      follows_access |= is_ordered;
+      follows_fence = instruction.opcode == Opcode::fence;
+    };
+    for (Site site{thread, 0}; site.index <= code.size(); ++site.index) {
+      for (const Edit& edit : insertions) {
+        if (edit.site == site) add(site, std::get<Insert>(edit.change).instruction, true);
+      }
+      if (site.index < code.size()) add(site, code[site.index], false);
+    }
   }
 }
 
-void Strengthenings::add_room_for_fences(Site site, bool memory_fence) {
+void Strengthenings::add_instruction(Site site, const Instruction& instruction, bool is_new) {
+  const bool is_weak = instruction.accesses_memory() && instruction.order == Order::weak;
+  add_slot({site, instruction, is_new, orders_from(instruction),
+            is_adjustable(instruction)
+                ? scopes_from(site.thread, is_weak ? std::nullopt : std::optional{instruction.scope})
+                : std::vector{instruction.scope}});
+}
+
+void Strengthenings::add_room_for_fences(Site site, bool memory_fence, bool proxy_fences) {
   if (memory_fence) {
     const Instruction none{.opcode = Opcode::fence};
     add_slot({site, none, true, orders_from(none), scopes_from(site.thread, {})});
   }
+  if (!proxy_fences) return;
   for (const Proxy proxy : proxy_fences_) {
     add_slot({site, {.opcode = Opcode::proxy_fence, .proxy = proxy}, true, {Order::weak, Order::weak}, {Scope::sys}});
   }
@@ -99,44 +120,48 @@ std::vector<Scope> Strengthenings::scopes_from(std::size_t thread, std::optional
   return scopes;
 }
 
-std::optional<Instruction> Strengthenings::raised(const Slot& slot, const Strength& strength) {
+std::vector<Edit> Strengthenings::edits_of(const Slot& slot, const Strength& strength) {
+  const Instruction& old = slot.instruction;
   const int level = strength[slot.first_level];
-  if (slot.is_new && level == 0) return std::nullopt;
   const Order order = strength[slot.first_level + 2] > 0 ? with_release(slot.orders[level]) : slot.orders[level];
-  if (order == Order::weak) return slot.instruction;
-  return changed(changed(slot.instruction, ChangeOrder{order}),
-                 ChangeScope{slot.scopes[strength[slot.first_level + 1]]});
+  const Scope scope = order == Order::weak ? old.scope : slot.scopes[strength[slot.first_level + 1]];
+  if (slot.is_new) {
+    if (level == 0 && !old.is_barrier()) return {};
+    return {{slot.site, Insert{changed(changed(old, ChangeOrder{order}), ChangeScope{scope})}}};
+  }
+  std::vector<Edit> edits;
+  if (old.opcode == Opcode::reduction && level > 0) edits.push_back({slot.site, KeepResult{}});
+  if (order != old.order) edits.push_back({slot.site, ChangeOrder{order}});
+  if (scope != old.scope) edits.push_back({slot.site, ChangeScope{scope}});
+  return edits;
 }
 
 std::vector<Edit> Strengthenings::edits(const Strength& strength) const {
-  std::vector<Edit> edits;
+  std::vector<Edit> all;
   for (const Slot& slot : slots_) {
-    const std::optional<Instruction> now = raised(slot, strength);
-    if (!now) continue;
-    if (slot.is_new) {
-      edits.push_back({slot.site, Insert{*now}});
-      continue;
-    }
-    if (now->order != slot.instruction.order) edits.push_back({slot.site, ChangeOrder{now->order}});
-    if (now->scope != slot.instruction.scope) edits.push_back({slot.site, ChangeScope{now->scope}});
+    for (Edit& edit : edits_of(slot, strength)) all.push_back(std::move(edit));
   }
-  return edits;
+  return all;
 }
 
 Test Strengthenings::apply(const Strength& strength) const { return edited(test_, edits(strength)); }
 
 std::string Strengthenings::diff(const Strength& strength) const {
+  const Test fixed = apply(strength);
   std::vector<std::string> lines(test_.threads.size());
+  std::vector<std::size_t> next(test_.threads.size());
   std::set<int> threads;
   for (const Slot& slot : slots_) {
     const auto thread = static_cast<int>(slot.site.thread);
-    const std::optional<Instruction> now = raised(slot, strength);
+    const bool changes = !edits_of(slot, strength).empty();
+    if (slot.is_new && !changes) continue;
     const auto add_line = [&](char mark, const Instruction& instruction) {
-      lines[thread] += fmt::format("{} {}\n", mark, print_instruction(test_, thread, instruction));
+      lines[thread] += fmt::format("{} {}\n", mark, print_instruction(fixed, thread, instruction));
     };
-    if (!slot.is_new) add_line(now == slot.instruction ? ' ' : '-', slot.instruction);
-    if (!now || (!slot.is_new && now == slot.instruction)) continue;
-    add_line('+', *now);
+    const Instruction& now = fixed.threads[thread].code[next[thread]++];
+    if (!slot.is_new) add_line(changes ? '-' : ' ', slot.instruction);
+    if (!changes) continue;
+    add_line('+', now);
     threads.insert(thread);
   }
   std::string text;

@@ -13,7 +13,8 @@ using Strength = std::vector<int>;
 
 class Strengthenings {
  public:
-  explicit Strengthenings(const Test& test);
+  // The insertions are made at every strength.
+  explicit Strengthenings(const Test& test, std::span<const Edit> insertions = {});
 
   [[nodiscard]] const Strength& strongest() const { return strongest_; }
   [[nodiscard]] std::vector<Edit> edits(const Strength& strength) const;
@@ -33,9 +34,10 @@ class Strengthenings {
   };
 
   void add_slot(Slot slot);
-  void add_room_for_fences(Site site, bool memory_fence);
+  void add_instruction(Site site, const Instruction& instruction, bool is_new);
+  void add_room_for_fences(Site site, bool memory_fence, bool proxy_fences);
   [[nodiscard]] std::vector<Scope> scopes_from(std::size_t thread, std::optional<Scope> current) const;
-  [[nodiscard]] static std::optional<Instruction> raised(const Slot& slot, const Strength& strength);
+  [[nodiscard]] static std::vector<Edit> edits_of(const Slot& slot, const Strength& strength);
 
   Test test_;
   std::vector<Proxy> proxy_fences_;

@@ -2,8 +2,6 @@
 
 #include <optional>
 
-#include "litmus/support/error.hpp"
-
 namespace dogcat {
 namespace {
 
@@ -11,11 +9,8 @@ constexpr std::size_t most_weakened = 3;
 constexpr std::size_t most_swaps_tried = 24;
 
 std::optional<Judge> judge_within_limits(const Test& twin) {
-  try {
-    return Judge{twin};
-  } catch (const InputError&) {
-    return std::nullopt;
-  }
+  const Judge judge{twin};
+  return judge.answer() == Answer::unchecked ? std::nullopt : std::optional{judge};
 }
 
 }  // namespace

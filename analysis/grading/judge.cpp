@@ -2,6 +2,7 @@
 
 #include "analysis/explain/explanation.hpp"
 #include "analysis/model/verdicts.hpp"
+#include "litmus/support/text.hpp"
 
 namespace dogcat {
 
@@ -9,7 +10,13 @@ struct Judge::State : model::Verdicts {
   using Verdicts::Verdicts;
 };
 
-Judge::Judge(const Test& test) : state_{std::make_shared<const State>(test)} {}
+Judge::Judge(const Test& test) {
+  try {
+    state_ = std::make_shared<const State>(test);
+  } catch (const model::PastLimits& refusal) {
+    state_ = std::make_shared<const State>(test, refusal);
+  }
+}
 
 OutcomeResult Judge::grade(const Outcome& outcome) const { return state_->grade(outcome); }
 
@@ -20,6 +27,12 @@ bool Judge::can_trace(const Outcome& outcome) const { return state_->hybrids().c
 bool Judge::is_target(const Outcome& outcome) const { return state_->condition().is_target(outcome); }
 
 std::optional<bool> Judge::target_allowed() const { return state_->target_allowed(); }
+
+Answer Judge::answer() const { return state_->answer(); }
+
+std::string Judge::why_no_answer() const {
+  return answer() == Answer::vacuous ? state_->vacuity() : join(state_->findings().caveats, "; ");
+}
 
 bool Judge::target_sequential() const {
   return state_->target() && state_->findings().sequential.contains(*state_->target());

@@ -13,7 +13,7 @@ namespace dogcat {
 
 class Judge {
  public:
-  // Runs the checker. Throws InputError if the test is past the checker's limits.
+  // Runs the checker. A test that is too big for it is `unchecked`, and its outcomes are `unspecified`.
   explicit Judge(const Test& test);
 
   // Everything but `count`. An outcome that timed out, or lies outside the filter, has matches_condition false.
@@ -32,6 +32,10 @@ class Judge {
 
   // Whether the model lets some target outcome happen, hybrids included. Empty where the model is silent.
   [[nodiscard]] std::optional<bool> target_allowed() const;
+
+  [[nodiscard]] Answer answer() const;
+  // Why the answer is `vacuous` or `undecided`.
+  [[nodiscard]] std::string why_no_answer() const;
 
   // Whether an interleaving of whole instructions gives a target outcome.
   [[nodiscard]] bool target_sequential() const;

@@ -52,6 +52,16 @@ bool must_end(const Test& test, const Judge& judge) {
 std::string why_inconclusive(const Test& test, const Judge& judge, const OutcomeCounts& counts,
                              double expected_sightings, const TestResult& result) {
   if (result.iterations == 0) return "it was stopped before its first iteration";
+  const Answer answer = judge.answer();
+  if (answer == Answer::vacuous && !(test.about_hangs && result.hang)) {
+    return "its outcome is ruled out vacuously: " + judge.why_no_answer();
+  }
+  if (counts.target == nullptr && answer == Answer::undecided) {
+    return "the checker left it undecided: " + judge.why_no_answer();
+  }
+  if (counts.target == nullptr && answer == Answer::unchecked && test.quantifier == Quantifier::exists) {
+    return "it is too big for the checker, and makes no claim to be judged by";
+  }
   const bool changed = result.audit && result.audit->state == Audit::State::changed;
   if (test.about_compiler && changed) return "";
   if (changed)
@@ -73,12 +83,18 @@ std::string why_inconclusive(const Test& test, const Judge& judge, const Outcome
   return "";
 }
 
+std::string why_no_control(const Test& test, const Judge& judge) {
+  if (judge.answer() == Answer::unchecked) return "the test is too big for the checker, and is judged by its claim";
+  return test.has_cpp_bodies() ? "a C++ body cannot be weakened" : "no weakening of this test allows the outcome";
+}
+
 }  // namespace
 
 void grade_result(const Test& test, const Judge& judge, const Histogram& histogram, double expected_sightings,
                   TestResult& result) {
   const OutcomeCounts counts = grade_outcomes(judge, histogram, result);
   result.target.allowed = judge.target_allowed() != false;
+  result.target.answer = judge.answer();
   if (result.target.count == 0 && result.rounds > 0)
     result.target.rate_upper_bound = unseen_rate_upper_bound(result.rounds);
 
@@ -102,12 +118,12 @@ void grade_result(const Test& test, const Judge& judge, const Histogram& histogr
         "{} still waited after {} polls, long after every other thread had finished or begun to wait too.\n"
         "`dogcat check` says whether the model allows that. If this test is meant to hang, give it `@about hangs;`.\n",
         fmt::join(result.hang->threads, " and "), result.hang->polls);
+    if (judge.answer() == Answer::vacuous) result.explanation += "By the model, " + judge.why_no_answer() + "\n";
   } else {
     result.reason = why_inconclusive(test, judge, counts, expected_sightings, result);
     result.status = result.reason.empty() ? Status::pass : Status::inconclusive;
     if (result.status == Status::pass && !result.control && needs_control(test, judge)) {
-      result.reason = test.has_cpp_bodies() ? "no control: a C++ body cannot be weakened"
-                                            : "no control: no weakening of this test allows the outcome";
+      result.reason = "no control: " + why_no_control(test, judge);
     }
   }
 }

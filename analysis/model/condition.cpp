@@ -85,27 +85,38 @@ std::optional<bool> Condition::decide(const Formula& formula, const Outcome& out
   return result;
 }
 
-bool Condition::search(const std::vector<std::vector<Value>>& values, Outcome& outcome, int assigned,
+bool Condition::search(Wanted wanted, const std::vector<std::vector<Value>>& values, Outcome& outcome, int assigned,
                        Budget& budget) const {
   const Test& test = program_.test;
   budget.spend(20 + 4 * (std::ssize(constants_) + std::ssize(values)));
-  if (assigned == std::ssize(values)) return is_target(outcome);
-  if (decide(test.condition, outcome, assigned) == (test.quantifier == Quantifier::forall)) return false;
+  if (assigned == std::ssize(values)) return wanted == Wanted::target ? is_target(outcome) : counts(outcome);
+  if (wanted == Wanted::target &&
+      decide(test.condition, outcome, assigned) == (test.quantifier == Quantifier::forall)) {
+    return false;
+  }
   if (test.filter && decide(*test.filter, outcome, assigned) == false) return false;
   for (const Value value : values[assigned]) {
     outcome.values[assigned] = value;
-    if (search(values, outcome, assigned + 1, budget)) return true;
+    if (search(wanted, values, outcome, assigned + 1, budget)) return true;
   }
   return false;
 }
 
 std::optional<Outcome> Condition::find_target(const Pattern& pattern, Budget& budget) const {
+  return find(Wanted::target, pattern, budget);
+}
+
+bool Condition::counts_some(const Pattern& pattern, Budget& budget) const {
+  return find(Wanted::any_counted, pattern, budget).has_value();
+}
+
+std::optional<Outcome> Condition::find(Wanted wanted, const Pattern& pattern, Budget& budget) const {
   std::vector<std::vector<Value>> values;
   values.reserve(pattern.size());
   if (untyped_) budget.spend(std::ssize(pattern) * std::ssize(findings_.allowed));
   for (int index = 0; index < std::ssize(pattern); ++index) values.push_back(values_to_try(pattern, index));
   Outcome outcome{.values = std::vector<Value>(pattern.size())};
-  if (!search(values, outcome, 0, budget)) return std::nullopt;
+  if (!search(wanted, values, outcome, 0, budget)) return std::nullopt;
   return outcome;
 }
 

@@ -22,13 +22,18 @@ class Condition {
   // Tries the values that the condition names and a few more of each mix. In an untyped test, whose cells have no
   // bytes to speak of, it tries no torn value but those named. Throws OutOfBudget.
   [[nodiscard]] std::optional<Outcome> find_target(const Pattern& pattern, Budget& budget) const;
+  // Likewise, whether one lies inside the filter.
+  [[nodiscard]] bool counts_some(const Pattern& pattern, Budget& budget) const;
 
  private:
+  enum class Wanted : std::uint8_t { target, any_counted };
+
+  [[nodiscard]] std::optional<Outcome> find(Wanted wanted, const Pattern& pattern, Budget& budget) const;
   void collect_constants(const Formula& formula);
   [[nodiscard]] std::vector<Value> values_to_try(const Pattern& pattern, int index) const;
   [[nodiscard]] std::optional<bool> decide(const Formula& formula, const Outcome& outcome, int assigned) const;
-  [[nodiscard]] bool search(const std::vector<std::vector<Value>>& values, Outcome& outcome, int assigned,
-                            Budget& budget) const;
+  [[nodiscard]] bool search(Wanted wanted, const std::vector<std::vector<Value>>& values, Outcome& outcome,
+                            int assigned, Budget& budget) const;
 
   const Program& program_;
   const Findings& findings_;

@@ -1,14 +1,22 @@
 // dependencies.hpp: dependencies that are only apparent.
 //
-// The checker counts every dependency that the text of a test shows. §8.10.4 lets an implementation reason one away,
-// as a compiler does for `xor r1, r0, r0`, so hardware may give an outcome that the checker does not list.
+// The enumeration counts every dependency that the text of a test shows. §8.10.4 lets an implementation reason one
+// away, as a compiler does for `xor r1, r0, r0` or a store on both sides of a branch. What only such a dependency rules
+// out is found by guessing the read's value before it has a source.
 #pragma once
 
-#include "analysis/model/program.hpp"
+#include <set>
+
+#include "analysis/model/findings.hpp"
 
 namespace dogcat::model {
 
-// Whether the test has such a dependency, and the outcome is one that only No Thin Air could rule out.
-[[nodiscard]] bool may_follow_from_dropped_dependency(const Program& program, const Outcome& outcome);
+struct Guesses {
+  std::set<int> sites;                  // reads on which a write seems to depend, yet is made whatever they return
+  std::vector<std::set<Value>> values;  // for each cell, what it holds in some allowed execution
+};
+
+// Errs towards more sites: a read's values are sampled.
+[[nodiscard]] Guesses find_apparent_dependencies(const Program& program, const WrittenValues& written);
 
 }  // namespace dogcat::model

@@ -4,16 +4,17 @@
 
 #include <algorithm>
 
+#include "analysis/model/dependencies.hpp"
 #include "analysis/model/search/collector.hpp"
 #include "analysis/model/search/enumeration.hpp"
 #include "analysis/model/sequential/interleavings.hpp"
-#include "litmus/support/error.hpp"
+#include "litmus/ir/typing.hpp"
 
 namespace dogcat::model {
 namespace {
 
 [[noreturn]] void refuse(const Test& test, const std::string& problem) {
-  throw InputError{fmt::format("{}: error: {}", test.file.empty() ? test.name : test.file, problem),
+  throw PastLimits{fmt::format("{}: error: {}", test.file.empty() ? test.name : test.file, problem),
                    "cut the test down to the threads and accesses that the question needs"};
 }
 
@@ -84,6 +85,7 @@ class Checker {
     if (depth_ == Depth::everything || met_bound_ || !findings_.silence.empty()) add_interleavings();
     if (findings_.silence.empty() && !interleavings_tell_all_) {
       raise_loop_bound();
+      add_open_outcomes();
       findings_.decisive = findings_.complete;
       add_torn_executions();
       if (!is_untyped(program_)) findings_.decisive = findings_.complete;
@@ -170,6 +172,30 @@ class Checker {
                     loop_bound_, loop_bound_ == 1 ? "" : "s", findings_.complete ? "races" : "outcomes and races"));
   }
 
+  void add_open_outcomes() {
+    if (!findings_.complete || !findings_.silence.empty()) return;
+    const Guesses guesses = find_apparent_dependencies(program_, findings_.written);
+    if (guesses.sites.empty()) return;
+    Findings found{.allowed = findings_.allowed};
+    Budget budget{essential_steps};
+    Collector collector{program_, Depth::outcomes, found, budget};
+    try {
+      Enumeration{program_, {.loop_bound = loop_bound_, .guesses = &guesses}, budget, calculator_}.run(
+          [&](const Candidate& candidate) {
+            collector.visit(candidate);
+            return true;
+          });
+      findings_.complete = found.silence.empty() && collector.met_bound() == met_bound_;
+    } catch (const OutOfBudget&) {
+      findings_.complete = false;
+    }
+    findings_.steps += budget.spent();
+    if (!findings_.complete) findings_.caveats.emplace_back("not all that a dropped dependency allows was found");
+    std::erase_if(found.allowed, [&](const Outcome& outcome) { return findings_.allowed.contains(outcome); });
+    findings_.open = std::move(found.allowed);
+    for (auto& [write, values] : found.written) findings_.written[write].merge(values);
+  }
+
   void add_torn_executions() {
     if (!could_tear_) return;
     const bool met_bound = met_bound_;
@@ -244,11 +270,9 @@ Findings check(const Program& program, Depth depth) {
 
 bool is_untyped(const Program& program) {
   const Test& test = program.test;
-  return !mentions_hybrid(test.condition) &&
+  return !mentions_hybrid(test.condition) && !has_types(test) &&
          std::all_of(test.locations.begin(), test.locations.end(),
-                     [](const Location& location) { return location.type == Type{} && location.count == 1; }) &&
-         std::all_of(program.accesses.begin(), program.accesses.end(),
-                     [](const PlacedOperation* access) { return access->instruction->type == Type{}; });
+                     [](const Location& location) { return location.count == 1; });
 }
 
 std::string to_string(Liveness liveness) {

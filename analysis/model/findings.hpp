@@ -9,6 +9,7 @@
 
 #include "analysis/model/program.hpp"
 #include "analysis/model/tearing/mix.hpp"
+#include "litmus/support/error.hpp"
 
 namespace dogcat::model {
 
@@ -29,6 +30,7 @@ struct BlindSpin {
 struct Findings {
   std::set<Outcome> sequential;
   std::set<Outcome> allowed;   // the sequential ones too
+  std::set<Outcome> open;      // not among them, but only an apparent dependency rules them out
   std::vector<Pattern> torn;   // further allowed outcomes, in classes
   WrittenValues written;       // in executions without torn reads
   WrittenValues written_torn;  // in the others
@@ -40,6 +42,7 @@ struct Findings {
   std::set<BlindSpin> blind_spins;  // `terminates` takes it that each write is seen in the end, even by these
 
   std::string silence;             // why the model says nothing about this test, if so
+  bool past_limits = false;        // it says nothing because the test is too big for the checker
   bool complete = true;            // no allowed outcome is missing
   bool decisive = true;            // none is that the condition counts
   bool over_approximate = false;   // a forbidden outcome may be among the allowed
@@ -53,10 +56,14 @@ enum class Depth : std::uint8_t {
   everything,  // also which outcomes are sequential, races and liveness
 };
 
-// Throws InputError if the test is past the checker's limits.
+class PastLimits : public InputError {
+  using InputError::InputError;
+};
+
+// Throws PastLimits.
 [[nodiscard]] Findings check(const Program& program, Depth depth = Depth::everything);
 
-// The dialect's cells have no width. Since they run as s32, any test of nothing but s32 scalars is taken to be in it.
+// The test names no type, array or hybrid, so its cells have no bytes to speak of.
 [[nodiscard]] bool is_untyped(const Program& program);
 
 [[nodiscard]] std::string to_string(Liveness liveness);

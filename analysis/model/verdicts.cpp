@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "analysis/model/dependencies.hpp"
+#include "analysis/model/vacuity.hpp"
 
 namespace dogcat::model {
 namespace {
@@ -18,9 +18,24 @@ Verdicts::Verdicts(Test test, Depth depth)
       findings_{check(program_, depth)},
       hybrids_{program_, findings_},
       condition_{program_, findings_, hybrids_} {
+  finish(depth);
+}
+
+Verdicts::Verdicts(Test test, const PastLimits& /*refusal*/)
+    : test_{std::move(test)},
+      program_{test_},
+      findings_{
+          .silence = "the test is too big for the checker", .past_limits = true, .complete = false, .decisive = false},
+      hybrids_{program_, findings_},
+      condition_{program_, findings_, hybrids_} {
+  finish(Depth::everything);
+}
+
+void Verdicts::finish(Depth depth) {
   names_.reserve(program_.observed.size());
   for (const Observable& observable : program_.observed) names_.push_back(name_of(test_, observable));
   find_target();
+  if (!target_ && depth == Depth::everything) vacuity_ = why_vacuous(program_, findings_, hybrids_, condition_);
 }
 
 void Verdicts::find_target() {
@@ -55,7 +70,7 @@ Verdict Verdicts::verdict(const Outcome& outcome) const {
   if (has_say && is_allowed(outcome)) return Verdict::weak;
   if (hybrids_.find_unwritten(outcome) >= 0) return Verdict::forbidden;
   const bool is_sure = has_say && findings_.complete && !findings_.met_unusual_float;
-  return is_sure && !may_follow_from_dropped_dependency(program_, outcome) ? Verdict::forbidden : Verdict::unspecified;
+  return is_sure && !findings_.open.contains(outcome) ? Verdict::forbidden : Verdict::unspecified;
 }
 
 OutcomeResult Verdicts::grade(const Outcome& outcome) const {
@@ -80,8 +95,22 @@ OutcomeResult Verdicts::grade(const Outcome& outcome) const {
   return result;
 }
 
+bool Verdicts::has_open_target() const {
+  return std::any_of(findings_.open.begin(), findings_.open.end(),
+                     [&](const Outcome& outcome) { return condition_.is_target(outcome); });
+}
+
+Answer Verdicts::answer() const {
+  if (target_) return Answer::allowed;
+  if (has_open_target()) return Answer::unspecified;
+  if (!vacuity_.empty()) return Answer::vacuous;
+  if (findings_.past_limits) return Answer::unchecked;
+  if (!findings_.silence.empty()) return Answer::unspecified;
+  return findings_.decisive ? Answer::forbidden : Answer::undecided;
+}
+
 std::optional<bool> Verdicts::target_allowed() const {
-  if (!findings_.silence.empty() || (!target_ && !findings_.decisive)) return std::nullopt;
+  if (!findings_.silence.empty() || (!target_ && (!findings_.decisive || has_open_target()))) return std::nullopt;
   return target_.has_value();
 }
 

@@ -13,8 +13,10 @@ namespace dogcat::model {
 
 class Verdicts {
  public:
-  // Throws InputError if the test is past the checker's limits.
+  // Throws PastLimits.
   explicit Verdicts(Test test, Depth depth = Depth::everything);
+  // For a test that the checker has refused. It can still tell what the condition says, and a byte that nothing wrote.
+  Verdicts(Test test, const PastLimits& refusal);
 
   [[nodiscard]] const Test& test() const { return test_; }
   [[nodiscard]] const Program& program() const { return program_; }
@@ -27,11 +29,17 @@ class Verdicts {
 
   // An allowed outcome that answers `exists` or breaks a claim; a sequential one if there is one.
   [[nodiscard]] const std::optional<Outcome>& target() const { return target_; }
+  [[nodiscard]] Answer answer() const;
+  // Why the answer is `vacuous`. It is looked for only at Depth::everything.
+  [[nodiscard]] const std::string& vacuity() const { return vacuity_; }
   // Empty where the model is silent, or a limit may have hidden the answer.
   [[nodiscard]] std::optional<bool> target_allowed() const;
   // With its quantifier. Empty as above, unless an interleaving settles it.
   [[nodiscard]] std::optional<bool> condition_holds() const;
 
+  [[nodiscard]] bool may_not_end() const {
+    return findings_.liveness == Liveness::may_hang || !findings_.blind_spins.empty();
+  }
   // Every thread ends, and no spin relies on seeing a write that is not morally strong with it.
   [[nodiscard]] bool promises_termination() const {
     return findings_.liveness == Liveness::terminates && findings_.blind_spins.empty();
@@ -41,7 +49,9 @@ class Verdicts {
   [[nodiscard]] std::vector<Outcome> listed_outcomes() const;
 
  private:
+  void finish(Depth depth);
   void find_target();
+  [[nodiscard]] bool has_open_target() const;
   [[nodiscard]] bool is_allowed(const Outcome& outcome) const;
 
   Test test_;
@@ -50,6 +60,7 @@ class Verdicts {
   Hybrids hybrids_;
   Condition condition_;
   std::optional<Outcome> target_;
+  std::string vacuity_;
   std::vector<std::string> names_;
 };
 

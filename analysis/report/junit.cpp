@@ -22,26 +22,9 @@ struct Suite {
   double seconds = 0;
 };
 
-struct Case {
-  std::string class_name;
-  std::string name;
-  double seconds = 0;
-  std::string element;  // empty for a pass
-  std::string type;
-  std::string message;
-  std::string details;
-};
-
 std::string element_for(const TestResult& test, bool strict) {
   if (is_unfinished(test)) return "error";
-  switch (test.status) {
-    case Status::pass: return "";
-    case Status::fail: return test.known_failure ? "skipped" : "failure";
-    case Status::inconclusive: return strict ? "failure" : "skipped";
-    case Status::skipped: return "skipped";
-    case Status::error: break;
-  }
-  return "error";
+  return test.status == Status::fail && test.known_failure ? "skipped" : junit_element(test.status, strict);
 }
 
 std::string details_of(const TestResult& test) {
@@ -65,7 +48,7 @@ std::string details_of(const TestResult& test) {
   return text;
 }
 
-void add_case(Suite& suite, const Case& test) {
+void add_case(Suite& suite, const JunitCase& test) {
   ++suite.tests;
   ++suite.elements[test.element];
   suite.seconds += test.seconds;
@@ -115,7 +98,31 @@ std::string class_name_of(const std::string& label) {
   return "dogcat." + name;
 }
 
+std::string document_of(Suite& all) {
+  return fmt::format("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"dogcat\" {}>\n{}</testsuites>\n",
+                     totals_of(all), all.content);
+}
+
 }  // namespace
+
+std::string junit_element(Status status, bool strict) {
+  switch (status) {
+    case Status::pass: return "";
+    case Status::fail: return "failure";
+    case Status::inconclusive: return strict ? "failure" : "skipped";
+    case Status::skipped: return "skipped";
+    case Status::error: break;
+  }
+  return "error";
+}
+
+std::string render_junit(const std::string& name, std::span<const JunitCase> cases) {
+  Suite suite;
+  for (const JunitCase& test : cases) add_case(suite, test);
+  Suite all;
+  add_suite(all, name, suite);
+  return document_of(all);
+}
 
 std::string render_junit(const Results& results, bool strict) {
   const std::vector<std::string> labels = report::device_labels(results.devices);
@@ -150,8 +157,7 @@ std::string render_junit(const Results& results, bool strict) {
                      .details = headline(summary)});
     add_suite(all, "dogcat", whole);
   }
-  return fmt::format("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"dogcat\" {}>\n{}</testsuites>\n",
-                     totals_of(all), all.content);
+  return document_of(all);
 }
 
 }  // namespace dogcat

@@ -49,8 +49,8 @@ std::string target_finding(const TestResult& test) {
     return subject + rate_text(test.target.count, test.iterations) + (allowed ? ", allowed" : ", unspecified");
   }
   const std::string never = subject + "0 in " + rounded_count(test.iterations);
-  if (!test.target.allowed) return never + ", forbidden";
-  if (makes_claim(test)) return never + ", as claimed";
+  if (!test.target.allowed) return never + ", forbidden" + reservations(test);
+  if (makes_claim(test)) return never + ", as claimed" + reservations(test);
   return never + (std::any_of(test.unseen.begin(), test.unseen.end(), model_allows) ? ", though allowed" : "");
 }
 
@@ -207,6 +207,16 @@ std::string finding(const TestResult& test) {
   return target_finding(test) +
          (timed_out == 0 ? "" : "; " + timeout_words(test) + ": " + rate_text(timed_out, test.iterations)) +
          (test.hang ? ", a confirmed hang" : "");
+}
+
+std::string reservations(const TestResult& test) {
+  if (test.target.count > 0 || test.iterations == 0) return {};
+  if (test.target.answer == Answer::vacuous) return "; but only vacuously";
+  std::string text;
+  if (test.target.answer == Answer::allowed && makes_claim(test)) text = "; the model allows the claim to break";
+  if (test.target.answer == Answer::undecided) text = "; undecided by the checker";
+  if (test.target.answer == Answer::unchecked) text = "; too big for the checker";
+  return !test.control && (makes_claim(test) || !test.target.allowed) ? text + "; no control" : text;
 }
 
 std::string control_text(const ControlResult& control) {

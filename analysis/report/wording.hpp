@@ -63,4 +63,7 @@ namespace dogcat::report {
 // "without the fences: 2.0e7 in 4.0e9".
 [[nodiscard]] std::string control_text(const ControlResult& control);
 
+// What a count of zero is not worth: "; the model allows the claim to break; no control". Often empty.
+[[nodiscard]] std::string reservations(const TestResult& test);
+
 }  // namespace dogcat::report

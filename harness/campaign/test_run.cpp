@@ -123,6 +123,7 @@ double TestRun::expected_sightings() const {
 
 bool TestRun::wants_more_time() const {
   if (exhausted() || (audit_ && audit_->state == Audit::State::changed)) return false;
+  if (judge_.answer() == Answer::vacuous) return false;
   const Histogram& seen = sampler_.histogram();
   const bool control_is_weak = !controls_.empty() && expected_sightings() < least_expected_sightings;
   const bool filter_unmet =

@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include "analysis/check/check_report.hpp"
+#include "analysis/check/gate.hpp"
 #include "analysis/explain/explanation.hpp"
 #include "analysis/report/escape.hpp"
 #include "harness/cli/common_options.hpp"
@@ -19,39 +20,70 @@ class CheckRun {
   explicit CheckRun(const Arguments& arguments)
       : json_{arguments.one("--json")},
         dot_{arguments.one("--dot")},
+        junit_{arguments.one("--junit")},
         explain_{arguments.has("--explain")},
         brief_{arguments.has("--brief")},
-        prints_{json_ != "-" && dot_ != "-"} {}
+        strict_{arguments.has("--strict")},
+        prints_{json_ != "-" && dot_ != "-" && junit_ != "-"} {}
 
-  // A test that is past the limits does not cost the others their answers.
+  // A test that is refused does not cost the others their answers.
   void check(const Test& test) {
     try {
       report(model::Verdicts{test});
+    } catch (const model::PastLimits& error) {
+      refuse(test, error, strict_ ? Status::inconclusive : Status::error);
     } catch (const InputError& error) {
-      refusals_.emplace_back(error.what());
-      hint_ = error.hint();
-      if (json_) entries_.push_back(refusal_json(test, error.what()));
+      refuse(test, error, Status::error);
     }
   }
 
-  void finish() const {
+  [[nodiscard]] ExitStatus finish() {
     if (json_) write_file_atomically(*json_, check_document(entries_));
     if (dot_) write_file_atomically(*dot_, graphs_);
+    if (junit_) write_file_atomically(*junit_, render_junit("the PTX memory model", cases_));
+    if (strict_) {
+      Terminal{prints_ ? stdout : stderr}.write(fmt::format("\n{}{} passed, {} failed, {} inconclusive\n",
+                                                            indented(attention_, 0), counts_[Status::pass],
+                                                            counts_[Status::fail], counts_[Status::inconclusive]));
+    }
+    if (strict_ && counts_[Status::fail] > 0) return ExitStatus::failed;
     if (!refusals_.empty()) throw InputError{join(refusals_, "\n"), hint_};
+    return strict_ && counts_[Status::inconclusive] > 0 ? ExitStatus::inconclusive : ExitStatus::ok;
   }
 
  private:
+  void count(const Test& test, const GateResult& result, std::string details) {
+    ++counts_[result.status];
+    if (result.status != Status::pass) {
+      attention_ += fmt::format("{}: {}: {}\n", to_string(result.status), report::single_line(test.name),
+                                report::single_line(result.reason));
+    }
+    if (junit_) cases_.push_back(junit_case(test, result, std::move(details), strict_));
+  }
+
+  void refuse(const Test& test, const InputError& error, Status status) {
+    if (status == Status::error) {
+      refusals_.emplace_back(error.what());
+      hint_ = error.hint();
+    }
+    if (json_) entries_.push_back(refusal_json(test, error.what()));
+    count(test, {status, "unchecked", error.what()}, error.hint());
+  }
+
   void report(const model::Verdicts& verdicts) {
     std::vector<OutcomeResult> outcomes;
-    if (json_ || !brief_) {
+    if (json_ || junit_ || !brief_) {
       for (const Outcome& outcome : verdicts.listed_outcomes()) outcomes.push_back(verdicts.grade(outcome));
     }
-    const model::Explanation explanation = explain_ || dot_ ? explain_target(verdicts) : model::Explanation{};
+    const GateResult result = gate_result(verdicts);
+    const bool explains = explain_ || dot_ || (junit_ && result.kind == "claim");
+    const model::Explanation explanation = explains ? explain_target(verdicts) : model::Explanation{};
     if (json_) entries_.push_back(check_json(verdicts, outcomes, explain_ ? explanation.text : ""));
     if (dot_) graphs_ += to_graphviz(verdicts.test().name, explanation);
+    count(verdicts.test(), result, junit_ ? check_text(verdicts, outcomes) + indented(explanation.text, 2) : "");
     if (!prints_) return;
     std::string text = brief_ ? fmt::format("{}: {}; {}\n", report::single_line(verdicts.test().name),
-                                            check_summary(verdicts), to_string(verdicts.findings().liveness))
+                                            check_summary(verdicts), liveness_summary(verdicts))
                               : (printed_ ? "\n" : "") + indented(check_text(verdicts, outcomes), 0);
     if (explain_) text += indented(explanation.text, 2);
     terminal_.write(text);
@@ -60,13 +92,18 @@ class CheckRun {
 
   std::optional<std::string> json_;
   std::optional<std::string> dot_;
+  std::optional<std::string> junit_;
   bool explain_;
   bool brief_;
+  bool strict_;
   bool prints_;
   bool printed_ = false;
   Terminal terminal_{stdout};
   std::vector<std::string> entries_;
   std::string graphs_;
+  std::vector<JunitCase> cases_;
+  std::map<Status, int> counts_;
+  std::string attention_;  // a line for each test that did not pass
   std::vector<std::string> refusals_;
   std::string hint_;
 };
@@ -76,8 +113,7 @@ ExitStatus run_check(const Arguments& arguments) {
   const std::vector<Test> tests = selected_tests(arguments);
   withdraw_earlier_outputs(arguments);
   for (const Test& test : tests) run.check(test);
-  run.finish();
-  return ExitStatus::ok;
+  return run.finish();
 }
 
 }  // namespace
@@ -89,9 +125,12 @@ Command check_command() {
                       set_option(),
                       {"--explain", "", "Say what rules the asked outcome out, or how it happens and what is missing"},
                       {"--brief", "", "Print one line a test"},
+                      {"--strict", "", "Exit 1 if a claim is refuted or its test may hang, and 4 if one is undecided"},
+                      {"--junit", "FILE", "Write a JUnit XML case for each test; - is standard output"},
                       {"--json", "FILE", "Write the answers as JSON; - is standard output"},
                       {"--dot", "FILE", "Write the explanations as Graphviz graphs; - is standard output"}},
           .examples = {"dogcat check my.litmus --explain", "dogcat check classic --brief",
+                       "dogcat check tests/ --brief --strict --junit model.xml",
                        "dogcat check my.litmus --dot - | dot -Tsvg > why.svg"},
           .run = run_check};
 }

@@ -99,14 +99,15 @@ ExitStatus run_fix(const Arguments& arguments) {
 Command fix_command() {
   Option device = device_option();
   device.help = "Rank the fixes on GPU N (default: GPU 0 if there is one); 'cpu' leaves them unranked";
-  return {.name = "fix",
-          .summary = "Find the least orderings, scopes and fences that forbid a test's outcome, and rank their cost",
-          .options = {tests_option(true),
-                      set_option(),
-                      device,
-                      {"--out", "DIR", "Write the fixed tests there, as fix1.litmus and so on"}},
-          .examples = {"dogcat fix my.litmus", "dogcat fix my.litmus --out fixed && dogcat run fixed"},
-          .run = run_fix};
+  return {
+      .name = "fix",
+      .summary = "Find the least orderings, scopes, fences and barriers that forbid an outcome, and rank their cost",
+      .options = {tests_option(true),
+                  set_option(),
+                  device,
+                  {"--out", "DIR", "Write the fixed tests there, as fix1.litmus and so on"}},
+      .examples = {"dogcat fix my.litmus", "dogcat fix my.litmus --out fixed && dogcat run fixed"},
+      .run = run_fix};
 }
 
 }  // namespace dogcat

@@ -113,6 +113,7 @@ struct Test {
   Spelling spelling = Spelling::ptx;
   bool about_compiler = false;  // accesses that the compiler removed are this test's finding
   bool about_hangs = false;     // so is a hang, which then fails nothing
+  bool names_only_s32 = false;  // which nothing else would tell from naming no type; see has_types()
 
   std::vector<Location> locations;
   std::vector<Alias> aliases;

@@ -96,6 +96,13 @@ class Editor {
   void apply(std::size_t index, const Drop& /*change*/) { standing_.at(index).clear(); }
   void apply(std::size_t index, const Insert& change) { inserted_.at(index).push_back(change.instruction); }
   void apply(std::size_t index, const Swap& change) { std::swap(standing_.at(index), standing_.at(change.other)); }
+  void apply(std::size_t index, const KeepResult& /*change*/) {
+    for (Instruction& update : standing_.at(index)) {
+      if (update.opcode != Opcode::reduction) continue;
+      update.opcode = Opcode::atomic;
+      update.results = {spare_register(registers_, update.carried_type(1))};
+    }
+  }
   void apply(std::size_t index, const Split& /*change*/) {
     for (const Instruction& whole : std::exchange(standing_.at(index), {})) {
       const std::vector<Instruction> parts = !can_split(whole) ? std::vector{whole}

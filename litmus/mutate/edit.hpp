@@ -35,13 +35,18 @@ struct Split {
   bool operator==(const Split&) const = default;
 };
 
+// A reduction becomes an atomic, whose result goes to a new register.
+struct KeepResult {
+  bool operator==(const KeepResult&) const = default;
+};
+
 // The instruction changes places with another of its thread.
 struct Swap {
   std::size_t other;
   bool operator==(const Swap&) const = default;
 };
 
-using Change = std::variant<ChangeOrder, ChangeScope, Drop, Insert, Split, Swap>;
+using Change = std::variant<ChangeOrder, ChangeScope, Drop, Insert, Split, KeepResult, Swap>;
 
 struct Site {
   std::size_t thread = 0;
@@ -66,7 +71,7 @@ struct Edit {
 [[nodiscard]] Instruction changed(Instruction instruction, ChangeOrder change);
 [[nodiscard]] Instruction changed(Instruction instruction, ChangeScope change);
 
-// Applies those edits whose site is in `thread`. A split atomic adds the registers that it needs.
+// Applies those edits whose site is in `thread`. They add the registers that they need.
 [[nodiscard]] std::vector<Instruction> edited(const std::vector<Instruction>& code, std::vector<Register>& registers,
                                               std::span<const Edit> edits, std::size_t thread = 0);
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "litmus/ir/outcome.hpp"
+#include "litmus/ir/typing.hpp"
 #include "litmus/support/limits.hpp"
 #include "litmus/support/text.hpp"
 #include "litmus/syntax/constants.hpp"
@@ -122,6 +123,19 @@ void Draft::add_instruction(int thread, InstructionDraft instruction) {
   threads[thread].code.push_back(std::move(instruction));
 }
 
+namespace {
+
+bool names_a_type(const Draft& draft) {
+  const auto typed = [](const auto& item) { return item.type.has_value(); };
+  return std::any_of(draft.locations.begin(), draft.locations.end(), typed) ||
+         std::any_of(draft.threads.begin(), draft.threads.end(), [&](const ThreadDraft& thread) {
+           return std::any_of(thread.registers.begin(), thread.registers.end(), typed) ||
+                  std::any_of(thread.code.begin(), thread.code.end(), typed);
+         });
+}
+
+}  // namespace
+
 Test read_test(const Source& source) {
   Scanner scanner{source};
   Draft draft{.source = source};
@@ -134,8 +148,10 @@ Test read_test(const Source& source) {
   draft.first_thread = threads_count_from_one(scanner) ? 1 : 0;
   read_init_block(scanner, draft);
   read_threads(scanner, draft);
+  const bool typed = names_a_type(draft);
   lower_tables(draft);
   resolve_types(draft);
+  draft.test.names_only_s32 = typed && !has_types(draft.test);
   resolve_places(draft);
   read_conditions(scanner, draft);
   // Only C++ tells R0 from r0.

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "litmus/ir/outcome.hpp"
+#include "litmus/ir/typing.hpp"
 #include "litmus/support/hash.hpp"
 #include "litmus/support/text.hpp"
 #include "litmus/syntax/draft.hpp"
@@ -15,17 +16,6 @@ namespace {
 
 using syntax::print_constant;
 using Words = std::vector<std::string>;
-
-// A test whose every type is the default is printed without types, and stays readable by Dat3M.
-bool needs_types(const Test& test) {
-  const auto typed = [](const auto& item) { return item.type != Type{}; };
-  const auto shaped = [&](const Instruction& each) { return typed(each) || each.elements > 1; };
-  return std::any_of(test.locations.begin(), test.locations.end(), typed) ||
-         std::any_of(test.threads.begin(), test.threads.end(), [&](const Thread& thread) {
-           return std::any_of(thread.registers.begin(), thread.registers.end(), typed) ||
-                  std::any_of(thread.code.begin(), thread.code.end(), shaped);
-         });
-}
 
 std::string print_location(const Location& location, bool typed) {
   std::string text = location.space == Space::global ? "" : to_string(location.space) + " ";
@@ -188,7 +178,7 @@ std::string sorted_line(Words words) {
 }  // namespace
 
 std::string print_test(const Test& test) {
-  const bool typed = needs_types(test);
+  const bool typed = has_types(test);  // without them it stays readable by Dat3M
   std::string text = "PTX " + (test.name.empty() ? "unnamed" : test.name) + "\n";
   for (const std::string_view line : split(test.description, '\n')) {
     if (!line.empty()) text.append("\"").append(line).append("\"\n");
@@ -200,7 +190,7 @@ std::string print_test(const Test& test) {
 
 std::string print_instruction(const Test& test, int thread, const Instruction& instruction) {
   if (instruction.position.text) return *instruction.position.text;
-  const bool typed = needs_types(test) || instruction.type != Type{} || instruction.elements > 1;
+  const bool typed = has_types(test) || instruction.type != Type{} || instruction.elements > 1;
   return syntax::print_cell(test, thread, instruction, typed);
 }
 

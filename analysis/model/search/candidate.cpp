@@ -139,6 +139,7 @@ class Runner {
     candidate_.wrong_guess |= !meeting.admits(thread_);
     meeting.arrived |= thread_bit(thread_);
     if ((meeting.members & thread_bit(thread_)) != 0) candidate_.before_meeting[index] |= state_.preceding;
+    candidate_.arrivals.push_back({state_.site, index, state_.events});
     state_.meeting = index;
     ++state_.barriers;
     return true;
@@ -281,11 +282,25 @@ void close_write(Candidate& candidate, const OpenWrite& write, Calculator& calcu
   execution.writes.add(write.event);
 }
 
+// What an exchange writes does not depend on what it reads, so No Thin Air lets others read it first (§8.10.4). Where
+// all accesses are morally strong, Sequential Consistency Per Location leaves nothing to be gained by that.
+void offer_exchange(Candidate& candidate, const OpenWrite& write) {
+  Execution& execution = candidate.execution;
+  const PlacedOperation& operation = execution.operation(write.event);
+  if (!operation.updates() || operation.instruction->arithmetic != Arithmetic::exch ||
+      !candidate.values.is_exact(write.first) ||
+      execution.program->regions[execution.program->region_of(operation)].uniform) {
+    return;
+  }
+  execution.events[write.event].written = candidate.values.exact(write.first);
+  execution.writes.add(write.event);
+}
+
 std::optional<Fork> work_out_values(Candidate& candidate, Calculator& calculator) {
   if (const int torn = candidate.values.evaluate(calculator); torn >= 0) return need_exact(torn);
   for (auto write = candidate.open_writes.begin(); write != candidate.open_writes.end();) {
     if (!is_ready(candidate.values, *write)) {
-      ++write;
+      offer_exchange(candidate, *write++);
       continue;
     }
     if (auto fork = torn_input(candidate, *write)) return fork;
@@ -323,6 +338,11 @@ std::optional<Fork> Candidate::run(int loop_bound, Calculator& calculator) {
 bool Candidate::all_finished() const {
   return std::all_of(threads.begin(), threads.end(),
                      [](const ThreadState& thread) { return thread.progress == Progress::finished; });
+}
+
+bool Candidate::is_cut() const {
+  return std::any_of(threads.begin(), threads.end(),
+                     [](const ThreadState& thread) { return thread.progress == Progress::cut; });
 }
 
 Mix Candidate::register_value(int thread, int reg) const {

@@ -55,6 +55,13 @@ struct OpenWrite {
   int second = 0;
 };
 
+// A thread's arrival at a barrier, which is no event of the model.
+struct Arrival {
+  int site = 0;
+  int meeting = 0;
+  EventSet after;  // the thread's earlier events
+};
+
 // A point at which the threads cannot go on without a choice.
 struct Fork {
   enum class Kind : std::uint8_t { exact_value, equals, meeting };
@@ -71,6 +78,7 @@ struct Candidate {
   // Runs the threads until each needs a read's value or has stopped. No loop head is passed over `loop_bound` times.
   [[nodiscard]] std::optional<Fork> run(int loop_bound, Calculator& calculator);
   [[nodiscard]] bool all_finished() const;
+  [[nodiscard]] bool is_cut() const;
   [[nodiscard]] Mix register_value(int thread, int reg) const;
 
   Execution execution;
@@ -80,6 +88,7 @@ struct Candidate {
   std::vector<OpenRead> open_reads;
   std::vector<OpenWrite> open_writes;
   std::vector<Meeting> meetings;
+  std::vector<Arrival> arrivals;
   std::vector<EventSet> before_meeting;  // for each, what its members did before they arrived
   EventSet effects;                      // events that may have changed memory
   bool torn = false;                     // some read mixes bytes of several writes

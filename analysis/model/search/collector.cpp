@@ -15,11 +15,6 @@ constexpr int steps_to_keep_a_value = 16;
 
 Race race_of(const PlacedOperation& one, const PlacedOperation& other) { return std::minmax(one.site, other.site); }
 
-bool is_cut(const Candidate& candidate) {
-  return std::any_of(candidate.threads.begin(), candidate.threads.end(),
-                     [](const ThreadState& thread) { return thread.progress == Progress::cut; });
-}
-
 EventSet spins_of(const Candidate& candidate) {
   EventSet spins;
   for (const ThreadState& thread : candidate.threads) spins |= thread.spin;
@@ -91,7 +86,7 @@ Collector::Additions Collector::additions_of(const Candidate& candidate, const C
   WrittenValues& written = candidate.torn ? findings_.written_torn : findings_.written;
   for (const int write : execution.writes) written[&execution.operation(write)].insert(execution.events[write].written);
 
-  additions.bound = !met_bound_ && is_cut(candidate);
+  additions.bound = !met_bound_ && candidate.is_cut();
   if (only_outcomes || depth_ != Depth::everything || findings_.liveness == Liveness::may_hang) return additions;
   additions.hang = hangs(candidate, causality);
   if (!additions.hang) additions.blind_spins = new_blind_spins(candidate, causality);
@@ -158,7 +153,7 @@ void Collector::find_races(const Execution& execution, const Causality& causalit
 // Under fair scheduling a thread sees each write in the end, so it can spin for good only on writes that are last in
 // coherence order. Threads that wait at a barrier by now wait for good.
 bool Collector::hangs(const Candidate& candidate, const Causality& causality) {
-  if (candidate.all_finished() || is_cut(candidate)) return false;
+  if (candidate.all_finished() || candidate.is_cut()) return false;
   const EventSet spins = spins_of(candidate);
   std::vector<LastWrite> sources;
   for (const ReadsFrom& edge : candidate.execution.reads_from) {
@@ -169,7 +164,7 @@ bool Collector::hangs(const Candidate& candidate, const Causality& causality) {
 
 // The same, if a thread need see in the end only the writes that are morally strong with its reads.
 std::set<BlindSpin> Collector::new_blind_spins(const Candidate& candidate, const Causality& causality) {
-  if (candidate.all_finished() || is_cut(candidate)) return {};
+  if (candidate.all_finished() || candidate.is_cut()) return {};
   const Execution& execution = candidate.execution;
   const EventSet spins = spins_of(candidate);
   std::vector<LastWrite> sources;

@@ -21,6 +21,7 @@ bool may_get_new_source(const Candidate& candidate, const OpenRead& read) {
   const Execution& execution = candidate.execution;
   const Event& reader = execution.events[read.event];
   for (const OpenWrite& write : candidate.open_writes) {
+    if (execution.writes.has(write.event)) continue;
     const Event& writer = execution.events[write.event];
     const bool follows = writer.program_order.has(read.event) && writer.morally_strong.has(read.event);
     if (write.event != read.event && writer.operation->covers(read.cell) && !follows) return true;
@@ -114,6 +115,7 @@ void Enumeration::explore(Candidate candidate, int changed_region) {
   budget_.spend(20 + events * (2 + events / 8) + candidate.values.size());
   if (candidate.wrong_guess) return;
   if (fork) return explore_fork(candidate, *fork, changed_region);
+  if (options_.guesses != nullptr && explore_guesses(candidate, changed_region)) return;
   if (candidate.open_reads.empty()) {
     if (!waits_on_a_wrong_guess(candidate)) stopped_ = !(*visit_)(candidate);
     return;
@@ -161,11 +163,30 @@ void Enumeration::explore_fork(const Candidate& candidate, const Fork& fork, int
   if (!listed && mix.has(fork.compared)) explore_with(fork.compared);
 }
 
+// Whether some read had a guess to make.
+bool Enumeration::explore_guesses(const Candidate& candidate, int changed_region) {
+  for (const OpenRead& read : candidate.open_reads) {
+    const int site = candidate.execution.operation(read.event).site;
+    if (candidate.values.is_known(read.value) || !options_.guesses->sites.contains(site)) continue;
+    for (const Value value : options_.guesses->values[read.cell]) {
+      Candidate next = candidate;
+      next.values.set(read.value, value);
+      explore(std::move(next), changed_region);
+    }
+    return true;
+  }
+  return false;
+}
+
 void Enumeration::explore_sources(const Candidate& candidate, int read, EventSet offered) {
   const OpenRead& open = candidate.open_reads[read];
   const Execution& execution = candidate.execution;
   if (options_.prune) offered = offered - taken_by_other_atomics(execution, open);
-  for (const int write : offered - open.declined) read_from(candidate, read, EventSet::of(write));
+  const bool guessed = candidate.values.is_known(open.value);
+  for (const int write : offered - open.declined) {
+    if (guessed && execution.value_of(write, open.cell) != candidate.values.exact(open.value)) continue;
+    read_from(candidate, read, EventSet::of(write));
+  }
 
   if (options_.prune && program_.regions[program_.cells[open.cell].region].uniform) return;
   if (offered.none() || !differ_in_several_bytes(execution, offered, open.cell)) return;

@@ -4,14 +4,16 @@
 #include <functional>
 
 #include "analysis/model/budget.hpp"
+#include "analysis/model/dependencies.hpp"
 #include "analysis/model/search/candidate.hpp"
 
 namespace dogcat::model {
 
 struct EnumerationOptions {
   int loop_bound = 1;
-  bool tear = false;  // also let a read mix the bytes of several writes within one cell
-  bool prune = true;  // drop a prefix that already breaks an axiom
+  bool tear = false;                 // also let a read mix the bytes of several writes within one cell
+  bool prune = true;                 // drop a prefix that already breaks an axiom
+  const Guesses* guesses = nullptr;  // these reads take a value at once, and must later find a write of it
 };
 
 class Enumeration {
@@ -33,6 +35,7 @@ class Enumeration {
  private:
   void explore(Candidate candidate, int changed_region);
   void explore_fork(const Candidate& candidate, const Fork& fork, int changed_region);
+  bool explore_guesses(const Candidate& candidate, int changed_region);
   void explore_sources(const Candidate& candidate, int read, EventSet offered);
   void explore_torn_sources(const Candidate& candidate, int read, EventSet chosen, EventSet rest);
   void read_from(Candidate candidate, int read, EventSet sources);

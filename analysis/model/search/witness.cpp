@@ -50,7 +50,10 @@ class Endings {
     budget_.spend(40 + 16 * std::ssize(candidate_.execution.program->observed));
     std::optional<Outcome> outcome = goal_(final_values(candidate_, chosen_), budget_);
     if (!outcome) return true;
-    Scenario scenario{.execution = candidate_.execution, .outcome = std::move(*outcome)};
+    Scenario scenario{.execution = candidate_.execution,
+                      .outcome = std::move(*outcome),
+                      .meetings = candidate_.meetings,
+                      .arrivals = candidate_.arrivals};
     for (std::size_t index = 0; index < cells_.size(); ++index) {
       for (const int write : chosen_[index]) scenario.last_writes.push_back({write, cells_[index]});
     }
@@ -133,13 +136,13 @@ Scenarios find_scenarios(const Program& program, const Goal& goal, std::size_t m
   return found;
 }
 
-std::optional<Witness> find_witness(const Program& program, const Goal& goal) {
+std::optional<Witness> find_witness(const Program& program, const Goal& goal, const ScenarioFilter& suits) {
   std::optional<Witness> witness;
   Budget budget{essential_steps};
   try {
     for (const EnumerationOptions& options : search_plan(program, true, max_events)) {
       for_each_scenario(program, options, goal, budget, [&](const Scenario& scenario) {
-        witness = justify(scenario, budget);
+        if (!suits || suits(scenario, budget)) witness = justify(scenario, budget);
         return !witness;
       });
       if (witness) break;

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "analysis/model/axioms/orders.hpp"
+#include "analysis/model/search/candidate.hpp"
 
 namespace dogcat::model {
 
@@ -19,6 +20,8 @@ struct Scenario {
   Execution execution;
   std::vector<LastWrite> last_writes;
   Outcome outcome;
+  std::vector<Meeting> meetings;
+  std::vector<Arrival> arrivals;
 };
 
 struct Scenarios {
@@ -38,7 +41,10 @@ struct Witness {
   Precedence base_causality;
 };
 
+using ScenarioFilter = std::function<bool(const Scenario&, Budget&)>;
+
 // Nothing if there is none, or the search runs out of budget.
-[[nodiscard]] std::optional<Witness> find_witness(const Program& program, const Goal& goal);
+[[nodiscard]] std::optional<Witness> find_witness(const Program& program, const Goal& goal,
+                                                  const ScenarioFilter& suits = {});
 
 }  // namespace dogcat::model

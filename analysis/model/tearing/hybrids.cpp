@@ -18,6 +18,34 @@ const char* animal_of(Value value, int bytes) {
   return nullptr;
 }
 
+// Whether the init block hands the bodies that byte as part of a dog or a cat.
+bool is_handed_out(const Test& test, std::uint8_t byte) {
+  const auto holds = [&](Value value, Type type) {
+    return (byte & 0xF) < type.bytes && (value == dog_value(type.bytes) || value == cat_value(type.bytes)) &&
+           byte_of(value, byte & 0xF) == byte;
+  };
+  for (const Thread& thread : test.threads) {
+    for (const Register& reg : thread.registers) {
+      if (holds(reg.initial, reg.type)) return true;
+    }
+  }
+  return std::any_of(test.locations.begin(), test.locations.end(), [&](const Location& location) {
+    return std::any_of(location.initial.begin(), location.initial.end(),
+                       [&](Value value) { return holds(value, location.type); });
+  });
+}
+
+// A number such as 200 has a byte in the animals' range too. Theirs come in sequence, or at least in their own place.
+bool is_animal_byte(const Test& test, Value value, int size, int at) {
+  const int byte = byte_of(value, at);
+  if (animal_of(byte, 1) == nullptr) return false;
+  if ((at > 0 && byte_of(value, at - 1) == byte - 1) || (at + 1 < size && byte_of(value, at + 1) == byte + 1)) {
+    return true;
+  }
+  for (const Location& location : test.locations) size = std::min(size, location.type.bytes);
+  return (byte & 0xF) % size == at % size && is_handed_out(test, byte);
+}
+
 bool covers(const PlacedOperation& operation, int offset) {
   return operation.address.offset <= offset && offset < operation.address.offset + operation.bytes;
 }
@@ -57,7 +85,8 @@ bool has_animal(const std::vector<HybridByte>& bytes) {
 Hybrids::Hybrids(const Program& program, const Findings& findings)
     : program_{program},
       values_known_{findings.complete && !findings.met_unusual_float},
-      whole_values_known_{(findings.complete || !program.has_loops) && !findings.met_unusual_float} {
+      whole_values_known_{(findings.complete || !program.has_loops) && !findings.past_limits &&
+                          !findings.met_unusual_float} {
   for (const Site& site : program.sites) {
     if (site.instruction != nullptr && site.instruction->writes()) add_write(site, findings);
   }
@@ -233,8 +262,9 @@ std::vector<HybridByte> Hybrids::mixed_bytes(std::span<const Observable> parts, 
 }
 
 // What C++ writes is unknown, so only dog, cat and initial bytes can be told apart. Null for any other.
-const char* Hybrids::origin_in_cpp(std::uint8_t byte) const {
-  if (const char* animal = animal_of(byte, 1)) return animal;
+const char* Hybrids::origin_in_cpp(Value value, int size, int at) const {
+  const std::uint8_t byte = byte_of(value, at);
+  if (is_animal_byte(program_.test, value, size, at)) return animal_of(byte, 1);
   for (int location = 0; location < std::ssize(program_.test.locations); ++location) {
     for (int offset = 0; offset < program_.test.locations[location].bytes(); ++offset) {
       if (is_initial({location, offset, byte})) return from_initial;
@@ -249,7 +279,7 @@ bool Hybrids::can_trace(const Outcome& outcome) const {
     const Value value = outcome.values[index_of(part)];
     if (part.is_register() && value == test.threads[part.thread].registers[part.index].initial) return true;
     for (int at = 0; at < type_of(test, part).bytes; ++at) {
-      if (origin_in_cpp(byte_of(value, at)) == nullptr) return false;
+      if (origin_in_cpp(value, type_of(test, part).bytes, at) == nullptr) return false;
     }
     return true;
   };
@@ -263,10 +293,10 @@ std::vector<HybridByte> Hybrids::mixed_animal_bytes(std::span<const Observable> 
   for (const Observable& part : parts) {
     if (part.is_register() && ((outcome.timed_out >> part.thread) & 1) != 0) return {};
     for (int at = 0; at < type_of(program_.test, part).bytes; ++at) {
-      const std::uint8_t byte = byte_of(outcome.values[index_of(part)], at);
-      const char* origin = origin_in_cpp(byte);
+      const Value value = outcome.values[index_of(part)];
+      const char* origin = origin_in_cpp(value, type_of(program_.test, part).bytes, at);
       if (origin == nullptr) return {};
-      bytes.push_back({byte, origin});
+      bytes.push_back({byte_of(value, at), origin});
     }
   }
   const auto like_first = [&](const HybridByte& byte) { return byte.origin == bytes.front().origin; };
@@ -290,6 +320,40 @@ std::vector<HybridValue> Hybrids::find(const Outcome& outcome) const {
     found.push_back(std::move(value));
   }
   return found;
+}
+
+// The span's initial value, and that value under each write. Empty if a write is computed.
+std::vector<Value> Hybrids::conceivable_writes(const Span& span) const {
+  const Value initial = program_.initial_value(span.location, span.offset, span.bytes);
+  std::vector<Value> values{initial};
+  for (const LogicalWrite& write : writes_) {
+    for (const Piece& piece : write.pieces) {
+      const int start = piece.operation->address.offset;
+      const int from = std::max(start, span.offset);
+      const int bytes = std::min(start + piece.operation->bytes, span.offset + span.bytes) - from;
+      if (write.location != span.location || bytes <= 0) continue;
+      if (piece.computed) return {};
+      const int shift = 8 * (from - span.offset);
+      values.push_back((initial & ~(all_ones(bytes) << shift)) | slice_of(piece.whole.front(), from - start, bytes)
+                                                                     << shift);
+    }
+  }
+  return values;
+}
+
+std::vector<Value> Hybrids::conceivable_values(int observable) const {
+  constexpr double most_values = 256;
+  const Provenance& provenance = provenance_[observable];
+  if (provenance.computed) return {};
+  std::vector<Value> values = provenance.constants;
+  for (const Span& span : provenance.spans) {
+    std::vector<Value> sources = conceivable_writes(span);
+    if (sources.empty() || span.bytes != type_of(program_.test, program_.observed[observable]).bytes) return {};
+    const Mix mix{std::move(sources)};
+    if (mix.size() > most_values) return {};
+    for (const Value member : mix.members()) values.push_back(member);
+  }
+  return values;
 }
 
 int Hybrids::find_unwritten(const Outcome& outcome) const {

@@ -27,6 +27,9 @@ class Hybrids {
   // An observable, by index, that holds a byte which nothing could have written; -1 if there is none.
   [[nodiscard]] int find_unwritten(const Outcome& outcome) const;
 
+  // All that an observable could hold if it could take any byte of any write. Empty if that is unknown, or too much.
+  [[nodiscard]] std::vector<Value> conceivable_values(int observable) const;
+
  private:
   struct Piece {
     const PlacedOperation* operation = nullptr;
@@ -54,7 +57,8 @@ class Hybrids {
   [[nodiscard]] Bytes bytes_of(int observable, const Outcome& outcome) const;
   [[nodiscard]] Bytes bytes_of(std::span<const Observable> parts, const Outcome& outcome) const;
   [[nodiscard]] bool is_initial(const Byte& byte) const;
-  [[nodiscard]] const char* origin_in_cpp(std::uint8_t byte) const;
+  [[nodiscard]] const char* origin_in_cpp(Value value, int size, int at) const;
+  [[nodiscard]] std::vector<Value> conceivable_writes(const Span& span) const;
   [[nodiscard]] bool is_whole(const Bytes& bytes) const;
   [[nodiscard]] static bool accounts_for(const LogicalWrite& write, const Bytes& bytes, bool values_known);
   [[nodiscard]] std::string origin_of(const Byte& byte, const std::string& preferred) const;

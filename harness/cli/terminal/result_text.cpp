@@ -138,6 +138,7 @@ std::string finding_text(const Test& test, const TestResult& result) {
   if (result.iterations == 0) return single_line(result.reason.substr(0, result.reason.find('\n')));
   std::string text = target_words(test, result) + ": " + target_finding(test, result);
   if (result.control) text += fmt::format("; {}, {}", result.control->change, rounded_count(result.control->count));
+  text += report::reservations(result);
 
   const auto mention = [&](const std::string& words, auto wanted) {
     const std::uint64_t count = count_where(result, wanted);
