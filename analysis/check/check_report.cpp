@@ -65,7 +65,7 @@ std::vector<std::string> notes_of(const Verdicts& verdicts) {
         "more outcomes, not listed, are unspecified: only a dependency rules them out, and a compiler "
         "may reason that one away (§8.10.4)");
   }
-  if (verdicts.answer() != Answer::vacuous && !verdicts.test().is_compiled()) {
+  if (verdicts.answer() != Answer::vacuous) {
     if (std::string slip = find_misspelling(verdicts.program()); !slip.empty()) notes.push_back(std::move(slip));
   }
   if (findings.met_unusual_float) {

@@ -235,7 +235,7 @@ std::vector<Chain> find_weak_cycles(const Witness& witness) {
   Chain cycle = shortest_cycle(execution, steps, execution.all - execution.fences);
   if (std::count_if(cycle.begin(), cycle.end(), is_overwrite) < 2) return {cycle};
   const std::vector<Chain> cheaper = find_message_cycles(execution, steps);
-  return cheaper.empty() ? std::vector{cycle} : cheaper;
+  return cheaper.empty() ? std::vector<Chain>{cycle} : cheaper;
 }
 
 std::vector<std::string> find_gaps(const Witness& witness, const std::vector<Chain>& cycles) {
