@@ -66,7 +66,7 @@ bool is_one_strong_location(const Program& program) {
 
 class Checker {
  public:
-  Checker(const Program& program, Depth depth) : program_{program}, depth_{depth} {}
+  Checker(const Program& program, Depth depth, std::int64_t steps) : program_{program}, depth_{depth}, steps_{steps} {}
 
   Findings run() && {
     refuse_too_many_events();
@@ -78,7 +78,7 @@ class Checker {
       findings_.silence = "an access is misaligned, which is undefined (§6.4.1)";
     }
     is_undefined_ = !findings_.silence.empty();
-    Budget budget{findings_.silence.empty() ? essential_steps : optional_steps};
+    Budget budget{findings_.silence.empty() ? steps_ : optional_steps};
     if (!enumerate({}, budget) && findings_.silence.empty()) {
       refuse(program_.test, "this test has too many executions for the checker");
     }
@@ -140,7 +140,7 @@ class Checker {
   void add_interleavings() {
     const bool may_stop_early = met_bound_ || !findings_.silence.empty();
     Interleavings found =
-        interleave(program_, Budget{may_stop_early ? optional_steps : essential_steps}, calculator_, findings_.written);
+        interleave(program_, Budget{may_stop_early ? optional_steps : steps_}, calculator_, findings_.written);
     if (!found.complete && !may_stop_early)
       refuse(program_.test, "this test has too many interleavings for the checker");
     if (!found.complete) {
@@ -242,7 +242,7 @@ class Checker {
     unobserved.filter.reset();
     unobserved.also_observed.clear();
     unobserved.outcome_names.clear();
-    Findings found = check(Program{unobserved});
+    Findings found = enumerate_all(Program{unobserved}, Depth::everything, steps_);
     findings_.liveness = found.liveness;
     findings_.stuck = std::move(found.stuck);
     findings_.blind_spins = std::move(found.blind_spins);
@@ -250,6 +250,7 @@ class Checker {
 
   const Program& program_;
   Depth depth_;
+  std::int64_t steps_;
   Findings findings_;
   Calculator calculator_;
   int loop_bound_ = 0;         // of the last enumeration that finished
@@ -262,10 +263,8 @@ class Checker {
 
 }  // namespace
 
-Findings check(const Program& program, Depth depth) {
-  if (program.test.is_compiled())
-    return {.silence = "its threads are written in C++", .complete = false, .decisive = false};
-  return Checker{program, depth}.run();
+Findings enumerate_all(const Program& program, Depth depth, std::int64_t steps) {
+  return Checker{program, depth, steps}.run();
 }
 
 bool is_untyped(const Program& program) {

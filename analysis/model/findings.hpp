@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <set>
 #include <string>
 #include <utility>
@@ -10,6 +11,10 @@
 #include "analysis/model/program.hpp"
 #include "analysis/model/tearing/mix.hpp"
 #include "litmus/support/error.hpp"
+
+namespace dogcat::exploration {
+struct Exploration;
+}
 
 namespace dogcat::model {
 
@@ -48,7 +53,9 @@ struct Findings {
   bool over_approximate = false;   // a forbidden outcome may be among the allowed
   bool met_unusual_float = false;  // hardware may compute other bits
   std::vector<std::string> caveats;
-  std::int64_t steps = 0;  // the work that the enumerations took
+  std::int64_t steps = 0;  // the work that the searches took
+  // If that search gave the answer. Its races and hangs are there, and not in the lists above.
+  std::shared_ptr<const exploration::Exploration> exploration;
 };
 
 enum class Depth : std::uint8_t {
@@ -62,6 +69,8 @@ class PastLimits : public InputError {
 
 // Throws PastLimits.
 [[nodiscard]] Findings check(const Program& program, Depth depth = Depth::everything);
+// By the enumeration alone, for a program that has its code.
+[[nodiscard]] Findings enumerate_all(const Program& program, Depth depth, std::int64_t steps);
 
 // The test names no type, array or hybrid, so its cells have no bytes to speak of.
 [[nodiscard]] bool is_untyped(const Program& program);

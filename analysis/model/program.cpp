@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "litmus/ir/calculation.hpp"
+#include "litmus/ir/features.hpp"
 
 namespace dogcat::model {
 namespace {
@@ -27,12 +28,13 @@ std::vector<PlacedOperation> operations_of(const Test& test, const Instruction& 
 void add_thread(Program& program, int thread) {
   const Thread& source = program.test.threads[thread];
   const int entry = program.entry.emplace_back(static_cast<int>(program.sites.size()));
-  const FlowGraph& flow = program.flow.emplace_back(source.code);
+  const std::span<const Instruction> code{source.code.data(), program.has_code ? source.code.size() : 0};
+  const FlowGraph& flow = program.flow.emplace_back(code);
   RegisterSet observed{static_cast<int>(source.registers.size())};
   for (const Observable& observable : program.observed) {
     if (observable.thread == thread) observed.add(observable.index);
   }
-  std::vector<RegisterSet> live = live_registers(source.code, flow, observed);
+  std::vector<RegisterSet> live = live_registers(code, flow, observed);
   for (int node = 0; node <= flow.end(); ++node) {
     Site& site = program.sites.emplace_back(Site{.thread = thread,
                                                  .target = flow.target(node) < 0 ? -1 : entry + flow.target(node),
@@ -40,8 +42,8 @@ void add_thread(Program& program, int thread) {
                                                  .end = entry + flow.end(),
                                                  .live = std::move(live[node])});
     if (node == flow.end()) break;
-    site.instruction = &source.code[node];
-    site.operations = operations_of(program.test, source.code[node], thread, entry + node);
+    site.instruction = &code[node];
+    site.operations = operations_of(program.test, code[node], thread, entry + node);
   }
   program.has_loops |= flow.has_loops();
 }
@@ -152,7 +154,8 @@ bool is_nan_or_subnormal(Type type, Value value) {
 
 }  // namespace
 
-Program::Program(const Test& source) : test{source}, observed{observables(source)} {
+Program::Program(const Test& source)
+    : test{source}, has_code{!source.is_compiled() && is_enumerable(source)}, observed{observables(source)} {
   for (int thread = 0; thread < threads(); ++thread) add_thread(*this, thread);
   for (const Site& site : sites) {
     for (const PlacedOperation& operation : site.operations) {

@@ -82,6 +82,8 @@ struct Program {
   [[nodiscard]] bool morally_strong(const PlacedOperation& one, const PlacedOperation& other) const;
 
   const Test& test;
+  // False if the test is compiled, or not enumerable. Its threads then look empty here, and only a Workload has them.
+  bool has_code;
   std::vector<Observable> observed;
   std::vector<Site> sites;
   std::vector<int> entry;       // each thread's first site

@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "analysis/model/search/enumeration.hpp"
-#include "litmus/ir/features.hpp"
 #include "litmus/support/text.hpp"
 #include "litmus/syntax/printer.hpp"
 
@@ -117,8 +116,6 @@ std::string skipped_load(const Program& program) {
                      print_instruction(program.test, load.thread, *load.instruction));
 }
 
-bool has_fixed_accesses(const Test& test) { return !test.is_compiled() && is_enumerable(test); }
-
 std::string without_digits(std::string name) {
   std::erase_if(name, [](char character) { return character >= '0' && character <= '9'; });
   return name;
@@ -127,7 +124,7 @@ std::string without_digits(std::string name) {
 }  // namespace
 
 std::string find_misspelling(const Program& program) {
-  if (!has_fixed_accesses(program.test)) return {};
+  if (!program.has_code) return {};
   constexpr std::size_t shortest_word = 3;
   const std::vector<Location>& locations = program.test.locations;
   std::vector<bool> read(locations.size());
@@ -163,7 +160,7 @@ std::string why_vacuous(const Program& program, const Findings& findings, const 
     const bool finishes = !findings.allowed.empty() || !findings.torn.empty();
     reasons.emplace_back(finishes ? "the filter leaves no outcome" : "no execution finishes");
   }
-  if (!has_fixed_accesses(program.test)) return join(reasons, "");
+  if (!program.has_code) return join(reasons, "");
   if (reasons.empty()) reasons.push_back(impossible_premise(program, hybrids, condition));
   if (reasons.front().empty() && !findings.past_limits) reasons.front() = skipped_load(program);
   reasons.push_back(find_misspelling(program));

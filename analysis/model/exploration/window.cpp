@@ -17,7 +17,7 @@ Window::Window(Run& run, const History& history, const Moment* reader) : run_{ru
     if (write.operation == nullptr) break;
     run.budget.spend(1 + (write.dominates ? std::ssize(accesses_) / 4 : 0));
     const auto follows_it = [&](const Record* later) { return run.precedes(write, later->moment); };
-    if (write.dominates && run.promises.empty() && (reader == nullptr || run.precedes(write, *reader)) &&
+    if (write.dominates && !write.in_final_spin && run.promises.empty() && (reader == nullptr || run.precedes(write, *reader)) &&
         std::ranges::all_of(accesses_, follows_it)) {
       break;
     }

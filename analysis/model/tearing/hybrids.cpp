@@ -84,8 +84,8 @@ bool has_animal(const std::vector<HybridByte>& bytes) {
 
 Hybrids::Hybrids(const Program& program, const Findings& findings)
     : program_{program},
-      values_known_{findings.complete && !findings.met_unusual_float},
-      whole_values_known_{(findings.complete || !program.has_loops) && !findings.past_limits &&
+      values_known_{findings.complete && !findings.exploration && !findings.met_unusual_float},
+      whole_values_known_{(findings.complete || !program.has_loops) && !findings.exploration && !findings.past_limits &&
                           !findings.met_unusual_float} {
   for (const Site& site : program.sites) {
     if (site.instruction != nullptr && site.instruction->writes()) add_write(site, findings);
@@ -93,7 +93,7 @@ Hybrids::Hybrids(const Program& program, const Findings& findings)
   std::map<int, std::vector<Observable>> loaded_together;
   for (const Observable& observable : program.observed) {
     const Provenance& provenance = provenance_.emplace_back(provenance_of(program, observable));
-    if (!program.test.has_cpp_bodies()) add_group({observable});
+    if (program.has_code) add_group({observable});
     for (const int load : provenance.loads) {
       if (program.sites[load].instruction->results.size() > 1) loaded_together[load].push_back(observable);
     }
@@ -251,7 +251,7 @@ bool Hybrids::could_be_written(const Byte& byte, bool values_known) const {
 
 // Empty if the value is whole.
 std::vector<HybridByte> Hybrids::mixed_bytes(std::span<const Observable> parts, const Outcome& outcome) const {
-  if (program_.test.has_cpp_bodies()) return mixed_animal_bytes(parts, outcome);
+  if (!program_.has_code) return mixed_animal_bytes(parts, outcome);
   const Bytes bytes = bytes_of(parts, outcome);
   if (bytes.size() < 2 || is_whole(bytes)) return {};
   std::vector<HybridByte> mixed;
@@ -283,9 +283,9 @@ bool Hybrids::can_trace(const Outcome& outcome) const {
     }
     return true;
   };
-  return !test.has_cpp_bodies() || std::all_of(groups_.begin(), groups_.end(), [&](const auto& group) {
-    return std::all_of(group.begin(), group.end(), is_traceable);
-  });
+  return program_.has_code || std::all_of(groups_.begin(), groups_.end(), [&](const auto& group) {
+           return std::all_of(group.begin(), group.end(), is_traceable);
+         });
 }
 
 std::vector<HybridByte> Hybrids::mixed_animal_bytes(std::span<const Observable> parts, const Outcome& outcome) const {
@@ -304,7 +304,7 @@ std::vector<HybridByte> Hybrids::mixed_animal_bytes(std::span<const Observable> 
 }
 
 bool Hybrids::is_hybrid(std::span<const Observable> parts, const Outcome& outcome) const {
-  if (program_.test.has_cpp_bodies()) return !mixed_animal_bytes(parts, outcome).empty();
+  if (!program_.has_code) return !mixed_animal_bytes(parts, outcome).empty();
   const Bytes bytes = bytes_of(parts, outcome);
   return bytes.size() > 1 && !is_whole(bytes) &&
          std::all_of(bytes.begin(), bytes.end(), [&](const Byte& byte) { return could_be_written(byte, true); });
@@ -357,7 +357,7 @@ std::vector<Value> Hybrids::conceivable_values(int observable) const {
 }
 
 int Hybrids::find_unwritten(const Outcome& outcome) const {
-  if (program_.test.has_cpp_bodies()) return -1;
+  if (!program_.has_code) return -1;
   const bool values_known = values_known_ && outcome.timed_out == 0;
   for (int observable = 0; observable < std::ssize(program_.observed); ++observable) {
     for (const Byte& byte : bytes_of(observable, outcome)) {

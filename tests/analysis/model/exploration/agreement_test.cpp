@@ -4,9 +4,9 @@
 
 #include <cstdlib>
 
+#include "analysis/model/budget.hpp"
 #include "analysis/model/exploration/exploration.hpp"
 #include "analysis/model/findings.hpp"
-#include "litmus/support/error.hpp"
 #include "litmus/syntax/printer.hpp"
 #include "litmus/workload/table_workload.hpp"
 #include "random_program.hpp"
@@ -33,8 +33,8 @@ bool expect_agreement(const dogcat::Test& test, bool takes_shortcuts) {
   const model::Program program{test};
   model::Findings oracle;
   try {
-    oracle = model::check(program);
-  } catch (const InputError&) {
+    oracle = model::enumerate_all(program, model::Depth::everything, model::optional_steps);
+  } catch (const model::PastLimits&) {
     return false;
   }
   if (!oracle.complete || !oracle.silence.empty()) return false;
@@ -45,9 +45,9 @@ bool expect_agreement(const dogcat::Test& test, bool takes_shortcuts) {
 
   std::set<Outcome> not_allowed = found.outcomes;
   std::erase_if(not_allowed, [&](const Outcome& outcome) {
-    return oracle.allowed.contains(outcome) || std::ranges::any_of(oracle.torn, [&](const model::Pattern& pattern) {
-             return matches(pattern, outcome.values);
-           });
+    return oracle.allowed.contains(outcome) || oracle.open.contains(outcome) ||
+           std::ranges::any_of(oracle.torn,
+                               [&](const model::Pattern& pattern) { return matches(pattern, outcome.values); });
   });
   EXPECT_EQ(listed(not_allowed), "");
   std::set<Outcome> missed = oracle.allowed;

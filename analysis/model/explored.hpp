@@ -1,0 +1,11 @@
+// explored.hpp: findings by way of the exploration, for code that the enumeration cannot hold.
+#pragma once
+
+#include "analysis/model/findings.hpp"
+
+namespace dogcat::model {
+
+// A compiled test must have its workload. Throws Unsupported for an instruction that has no meaning there.
+[[nodiscard]] Findings explore_all(const Program& program, Depth depth);
+
+}  // namespace dogcat::model
