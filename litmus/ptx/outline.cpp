@@ -282,7 +282,11 @@ std::optional<BodyPart> read_body_part(Scanner& scanner) {
     return list == "branchtargets" ? std::optional{BodyPart{branch_targets, name}} : std::nullopt;
   }
   const std::string_view word = peek_directive(scanner);
-  if (word == "loc") return BodyPart{source_line, scanner.take(scanner.rest().find_first_of("\n}"))};
+  if (word == "loc") {
+    const Word start{{}, scanner.offset()};
+    read_line_mark(scanner);
+    return BodyPart{source_line, start};
+  }
   const Word statement = take_statement(scanner);
   if (word == "pragma") return std::nullopt;
   return BodyPart{word.empty() ? instruction : declaration, statement};
@@ -314,6 +318,27 @@ std::vector<Declaration> read_declarations(Scanner& scanner) {
     declarations.push_back(read_declarator(scanner, common));
   } while (scanner.accept(","));
   return declarations;
+}
+
+LineMark read_line_mark(Scanner& scanner) {
+  const auto read_place = [&] {
+    LineMark::Place place{};
+    for (int& number : place) number = scanner.number("a file, a line and a column", 0, INT_MAX);
+    return place;
+  };
+  skip_directive(scanner);
+  LineMark mark{read_place()};
+  while (scanner.accept(",")) {
+    if (scanner.accept_keyword("inlined_at")) {
+      mark.inlined_at = read_place();
+      continue;
+    }
+    if (!scanner.accept_keyword("function_name")) scanner.expected("'function_name' or 'inlined_at'", whole_file_hint);
+    scanner.accept(".");
+    static_cast<void>(read_name(scanner));
+    if (scanner.accept("+")) scanner.number("an offset", 0, INT_MAX);
+  }
+  return mark;
 }
 
 Outline read_outline(const syntax::Source& source) {

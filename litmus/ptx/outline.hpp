@@ -57,11 +57,19 @@ struct BodyPart {
   int column = 0;
 };
 
+// What a `.loc` says.
+struct LineMark {
+  using Place = std::array<int, 3>;  // file, line and column
+  Place place{};
+  std::optional<Place> inlined_at;
+};
+
 [[nodiscard]] Outline read_outline(const syntax::Source& source);
 // From the body's own `open` to its `close`.
 [[nodiscard]] std::vector<BodyPart> split_body(const syntax::Source& source, const Routine& routine);
 // Up to the ';'.
 [[nodiscard]] std::vector<Declaration> read_declarations(syntax::Scanner& scanner);
+LineMark read_line_mark(syntax::Scanner& scanner);
 
 [[nodiscard]] syntax::Token read_name(syntax::Scanner& scanner);
 [[nodiscard]] inline std::string spelling_of(const syntax::Token& token) {

@@ -1,7 +1,6 @@
 #include "litmus/ptx/source_lines.hpp"
 
 #include <algorithm>
-#include <climits>
 
 #include "litmus/support/limits.hpp"
 
@@ -22,12 +21,6 @@ bool is_library_file(std::string_view path, const std::vector<std::string>& fold
          std::ranges::any_of(folders, holds);
 }
 
-std::array<int, 3> read_place(syntax::Scanner& scanner) {
-  std::array<int, 3> place{};
-  for (int& number : place) number = scanner.number("a file, a line and a column", 0, INT_MAX);
-  return place;
-}
-
 }  // namespace
 
 SourceLines::Stack SourceLines::on_top_of(const Stack& callers, const Place& place) const {
@@ -39,24 +32,14 @@ SourceLines::Stack SourceLines::on_top_of(const Stack& callers, const Place& pla
           callers.depth + 1};
 }
 
-void SourceLines::read(syntax::Scanner scanner) {
-  scanner.take(std::string_view{".loc"}.size());
-  const Place place = read_place(scanner);
+void SourceLines::follow(const LineMark& mark) {
   Stack callers;
-  while (scanner.accept(",")) {
-    if (scanner.accept_keyword("inlined_at")) {
-      // It names only the nearest call, whose own callers an earlier `.loc` gave.
-      const Place call = read_place(scanner);
-      const auto known = latest_.find(call);
-      callers = known != latest_.end() ? known->second : on_top_of({}, call);
-    } else {
-      if (!scanner.accept_keyword("function_name")) scanner.expected("'function_name' or 'inlined_at'", "");
-      scanner.accept(".");
-      static_cast<void>(read_name(scanner));
-      if (scanner.accept("+")) scanner.number("an offset", 0, INT_MAX);
-    }
+  if (mark.inlined_at) {
+    // It names only the nearest call, whose own callers an earlier `.loc` gave.
+    const auto known = latest_.find(*mark.inlined_at);
+    callers = known != latest_.end() ? known->second : on_top_of({}, *mark.inlined_at);
   }
-  const Stack& stack = latest_[place] = on_top_of(callers, place);
+  const Stack& stack = latest_[mark.place] = on_top_of(callers, mark.place);
   if (stack.top) current_ = stack.top;
 }
 

@@ -9,13 +9,12 @@ class SourceLines {
  public:
   SourceLines(const Outline& outline, const PtxRequest& request) : outline_{outline}, request_{request} {}
 
-  // The scanner stands at a `.loc`.
-  void read(syntax::Scanner scanner);
+  void follow(const LineMark& mark);
   // Null until there has been one.
   [[nodiscard]] const std::shared_ptr<const SourceLine>& current() const { return current_; }
 
  private:
-  using Place = std::array<int, 3>;  // file, line and column
+  using Place = LineMark::Place;
   struct Stack {
     std::shared_ptr<const SourceLine> top;
     int depth = 0;

@@ -66,7 +66,7 @@ class Translator {
         if (!scanner.at(";")) scanner.expected("';'", "");
         break;
       case BodyPart::Kind::branch_targets: break;
-      case BodyPart::Kind::source_line: lines_.read(scanner); break;
+      case BodyPart::Kind::source_line: lines_.follow(read_line_mark(scanner)); break;
       case BodyPart::Kind::instruction:
         position_.text = std::make_shared<std::string>(tidied(part.text.text));
         read_instruction(scanner);

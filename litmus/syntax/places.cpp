@@ -1,5 +1,6 @@
 // places.cpp: decides which memory holds each location, and checks that its threads can reach it.
 #include <algorithm>
+#include <utility>
 
 #include "litmus/ir/calculation.hpp"
 #include "litmus/ir/location_layout.hpp"
@@ -122,10 +123,33 @@ void fill_in_addresses(Draft& draft, int index) {
   }
 }
 
+// Where a number is given a count of threads anywhere, it is PTX's barrier everywhere.
+void unite_barriers(Test& test) {
+  std::vector<Value> counted;
+  for (const Thread& thread : test.threads) {
+    for (const Instruction& each : thread.code) {
+      if (each.barrier_kind == BarrierKind::block && each.results.empty() && !each.operands[0].is_register()) {
+        counted.push_back(each.operands[0].constant);
+      }
+    }
+  }
+  for (Thread& thread : test.threads) {
+    for (Instruction& each : thread.code) {
+      if (!each.is_barrier() || each.barrier_kind != BarrierKind::listed || !each.operands.empty() ||
+          std::ranges::count(counted, static_cast<Value>(each.barrier)) == 0) {
+        continue;
+      }
+      each.barrier_kind = BarrierKind::block;
+      each.operands = {{.constant = static_cast<Value>(std::exchange(each.barrier, 0))}, {}};
+    }
+  }
+}
+
 }  // namespace
 
 void resolve_places(Draft& draft) {
   check_clusters(draft);
+  unite_barriers(draft.test);
   std::vector<std::vector<Use>> uses(draft.locations.size());
   for (int thread = 0; thread < std::ssize(draft.threads); ++thread) {
     if (draft.test.threads[thread].placement.host) check_host_code(draft, thread);

@@ -91,6 +91,7 @@ TEST(PtxReader, GivesCodeItsMeaning) {
            {"", "{ bra L; mov.u32 %r0, 1; L: } { add.u32 %r0, %r0, 2; bra L; add.u32 %r0, %r0, 4; L: }", "2",
             "and labels"},
            {"", "setp.eq.u32 %p0, 1, 2; @%p0 mov.u32 %r0, 1; @!%p0 add.u32 %r0, %r0, 2;", "2", "guards"},
+           {"", ".loc 1 2 3 mov.u32 %r0, 1;", "1", "a line break ends nothing"},
            {"", "add.u32 %r0, 010, WARP_SZ;", "28", "a leading zero is octal"},
            {"", "mov.f32 %f0, 0d3FF0000000000000; mov.b32 %r0, %f0;", "3f800000", "a double is rounded to the type"},
            {"", "sub.f32 %f0, 0f7F800000, 0f7F800000; mov.b32 %r0, %f0;", "7fffffff", "PTX's NaN"},

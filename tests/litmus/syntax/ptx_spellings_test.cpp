@@ -35,8 +35,8 @@ TEST(PtxSpellings, BecomeBranchesAndLocationsWhereThatIsExact) {
            {"L: ld r0, x; setp.eq.u32 r0, r0, 0; @r0 bra L", "L:; ld.weak.u32 r0, [x]; beq.u32 r0, 0, L", true,
             "this pair has always left a register of the same name alone"},
            {"shr v, r0, 1; mov.u32 r0, %tid.x", "shr.u32 v, r0, 1; mov.u32 r0, %tid.x", false, "a special register"},
-           {"bar.sync 1, 64; bar.sync 1", "bar.sync 1, 64; bar.cta.sync 1", false,
-            "only a count makes it PTX's barrier"},
+           {"bar.arrive 1, 64; bar.sync 1; bar.sync 2", "bar.arrive 1, 64; bar.sync 1, 0; bar.cta.sync 2", false,
+            "a count anywhere makes a number PTX's barrier"},
            {"barrier.cluster.arrive.aligned; barrier.cluster.wait",
             "barrier.cluster.arrive.release; barrier.cluster.wait.acquire", false, "PTX's defaults"},
            {"atom.add.noftz.f16 h, [x], 1.5", "atom.relaxed.gpu.add.f16 h, [x], 1.5", false, "a half"},
@@ -76,7 +76,7 @@ TEST(PtxSpellings, OfWholeTestsMeanTheSameAsOurs) {
            {"GPU_PTX t { 0:.reg .s32 r0; 0:.reg .b64 r1 = x; 1:.reg .pred p; 1:.reg .s32 r0 = 2; 2:.reg .b64 r1 = y; }"
             "T0 | T1 | T2; ld.cg.s32 r0, [r1] | setp.eq.s32 p, r0, 0 | st.cg.s32 [r1], 1; | @p bra L | ; | L: | ;"
             "ScopeTree(grid(cta(warp T2)) (cta(warp T0 T1))) x: shared, y: global exists (0:r0=1)",
-            "PTX t { shared x; y; P1:r0 = 2; } P0@cta 1,warp 0 | P1@cta 1,warp 0 | P2@cta 0;"
+            "PTX t { shared s32 x; y; P1:r0 = 2; } P0@cta 1,warp 0 | P1@cta 1,warp 0 | P2@cta 0;"
             "ld.cg r0, x | beq r0, 0, L | st.cg y, 1; | L: | ; exists P0:r0 == 1",
             "GPU_PTX has typed registers, a scope tree and a memory map"}}) {
     EXPECT_EQ(print_test(parse_test(row.theirs)), print_test(parse_test(row.ours))) << row.why;
