@@ -25,7 +25,7 @@ set(DOGCAT_COMMON_HEADERS
 
 # Optimising takes half of a release build, so it is spent where a run spends its time. Other folders get -Og.
 set(DOGCAT_O2_FOLDERS "^(litmus/ir|analysis/model/.*|harness/cpu)$")
-set(DOGCAT_O1_FOLDERS "^(litmus/support|litmus/syntax|litmus/ptx|results|analysis/model|analysis/model/tearing|analysis/report)$")
+set(DOGCAT_O1_FOLDERS "^(litmus/support|litmus/syntax|results|analysis/model|analysis/model/tearing|analysis/report)$")
 
 # dogcat_units(TARGET SOURCE...): makes one unit of the sources in each folder.
 function(dogcat_units target)

@@ -77,7 +77,7 @@ class NameResolver {
   }
 
   void add_result(const Token& token) {
-    if (!is_register(token) && !is_numbered_register(token.word.text) &&
+    if (instruction_.function != Function::setp && !token.marked && !is_numbered_register(token.word.text) &&
         !draft_.find_register(thread_, token.word.text) && draft_.find_location(token.word.text)) {
       fail(token, "is a location, and a register must stand here", "the result comes first: 'ld.weak r0, x'");
     }

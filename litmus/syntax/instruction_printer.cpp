@@ -76,7 +76,7 @@ class InstructionPrinter {
     for (int index = 0; index < static_cast<int>(Modifier::carry_in); ++index) {
       if (in_.modifiers.has(static_cast<Modifier>(index))) text.append(".").append(modifier_words.words.at(index));
     }
-    if (form.types != 0) text += full_type();
+    if (form.types != 0) text += type();
     if (form.source_types != 0) text += "." + to_string(in_.source_type);
     Items targets = results();
     Items sources = operands();

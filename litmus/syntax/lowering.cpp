@@ -1,5 +1,6 @@
 // lowering.cpp: rewrites PTX's predicates, address registers and `ret` as a table's branches and locations, wherever
 // that is exact. Every tool understands those, and the registers that served only as plumbing are dropped.
+// A register that the init block declares is left alone, so a printed test reads back unchanged.
 #include <algorithm>
 #include <array>
 
@@ -224,7 +225,9 @@ class Lowering {
     for (int node = 0; node < graph.end(); ++node) {
       const Instruction& each = code_[node].instruction;
       const bool reached = !known[node].empty();
-      if (reached && each.address.location < 0) fix_address(code_[node], known[node][each.address.reg]);
+      if (reached && each.address.location < 0 && !declared_[each.address.reg].observable) {
+        fix_address(code_[node], known[node][each.address.reg]);
+      }
       makes_address[node] = reached && address_made(code_[node], known[node]).location >= 0;
       for (const int result : each.results) {
         if (!makes_address[node] || declared_[result].observable) observable.add(result);

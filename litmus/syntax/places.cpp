@@ -111,6 +111,13 @@ void fill_in_addresses(Draft& draft, int index) {
   Thread& thread = draft.test.threads[index];
   for (std::size_t step = 0; step < thread.code.size(); ++step) {
     Instruction& instruction = thread.code[step];
+    for (const Operand& operand : instruction.operands) {
+      const std::string name =
+          operand.location >= 0 ? draft.test.locations[operand.location].name : specials[operand.special];
+      if (name.empty() || !draft.find_register(index, name)) continue;
+      draft.source.fail(draft.threads[index].code[step].offset, "the thread also has a register '" + name + "'",
+                        "rename the register");
+    }
     if (instruction.operands.empty() || instruction.operands[0].location < 0) continue;
     Operand& operand = instruction.operands[0];
     const Type type = operand_type(instruction, 0);
@@ -128,7 +135,8 @@ void unite_barriers(Test& test) {
   std::vector<Value> counted;
   for (const Thread& thread : test.threads) {
     for (const Instruction& each : thread.code) {
-      if (each.barrier_kind == BarrierKind::block && each.results.empty() && !each.operands[0].is_register()) {
+      if (each.barrier_kind == BarrierKind::block && each.results.empty() &&
+          each.operands[0] == Operand{.constant = each.operands[0].constant}) {
         counted.push_back(each.operands[0].constant);
       }
     }

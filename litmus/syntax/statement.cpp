@@ -55,7 +55,10 @@ class OperandReader {
         read_operand();
         separate();
         [[fallthrough]];
-      case Opcode::jump: statement_.label = read_token(scanner_, dialect_, hint_).word; break;
+      case Opcode::jump:
+        if (!scanner_.at_name() && !scanner_.at("%")) scanner_.expected("a label", hint_);
+        statement_.label = read_token(scanner_, dialect_, hint_).word;
+        break;
       case Opcode::fence:
       case Opcode::proxy_fence:
       case Opcode::label:
@@ -90,11 +93,14 @@ class OperandReader {
     while (scanner_.at("+") || scanner_.at("-")) {
       bool negative = scanner_.take(1).text == "-";
       negative ^= scanner_.accept("-");
-      const Word word = scanner_.literal("an offset in bytes", hint_);
-      const Value amount = read_constant(scanner_.source(), word, {TypeKind::bits, 8}, dialect_);
+      const std::size_t offset = scanner_.offset();
+      constexpr std::string_view what = "an offset in bytes";
+      const Value amount = dialect_ == Dialect::table ? scanner_.number(what, 0, INT_MAX)
+                                                      : read_constant(scanner_.source(), scanner_.literal(what, hint_),
+                                                                      {TypeKind::bits, 8}, dialect_);
       if (amount <= INT_MAX) token.offset += (negative ? -1 : 1) * static_cast<std::int64_t>(amount);
       if (amount > INT_MAX || std::abs(token.offset) > INT_MAX / 2) {
-        throw Refusal{word.offset, "this offset is too large", "add it to the address in a register"};
+        throw Refusal{offset, "this offset is too large", "add it to the address in a register"};
       }
     }
   }

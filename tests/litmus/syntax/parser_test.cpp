@@ -46,6 +46,7 @@ TEST(Parser, ReadsEachFormOfInstruction) {
         Row{"", "mul.lo.u32 r0, r1, 3", "mul.u32 r0, r1, 3", "real PTX's multiplication"},
         Row{"u64 P0:r1", "add r0, r1, 0x100000000", "add.u64 r0, r1, 4294967296", "a sum has its operand's type"},
         Row{"", "L: setp.lt.u32 %p, r0, 3; @!%p bra L", "bge.u32 r0, 3, L", "setp and bra make one branch"},
+        Row{"", "shl r0, r1, 3", "shl r0, r1, 3", "a shift needs no type"},
         Row{"", "bar.sync 3", "bar.cta.sync 3", "real PTX's barrier"},
         Row{"", "bar.cta.sync 1, r0, 2", "bar.cta.sync 1, r0, 2", "a barrier with an id and a quorum"}}) {
     const auto test = one_thread(row.init, row.written);
