@@ -10,6 +10,7 @@
 #include <string>
 #include <vector>
 
+#include "kernels/toolchain/cpp_options.hpp"
 #include "litmus/ir/outcome.hpp"
 #include "results/results.hpp"
 
@@ -64,14 +65,10 @@ class Backend {
   [[nodiscard]] virtual DeviceInfo device() const = 0;
   // What a test runs for when the user sets no limit.
   [[nodiscard]] virtual std::uint64_t default_iterations() const = 0;
+  // Bodies and launches with their workload, as this device would run them. Safe to call from many threads.
+  [[nodiscard]] virtual Test compile(const Test& test) const { return test; }
   // Safe to call from many threads, and while another test runs. Throws Unsupported with the reason, or RunError.
   [[nodiscard]] virtual std::unique_ptr<Executable> prepare(const Test& test, OutcomePredicate is_target) = 0;
-};
-
-// -I and -D, for tests with C++ bodies.
-struct CppOptions {
-  std::vector<std::string> include_dirs;
-  std::vector<std::string> defines;
 };
 
 [[nodiscard]] std::unique_ptr<Backend> make_cpu_backend();

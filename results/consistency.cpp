@@ -53,6 +53,8 @@ bool makes_claim(const TestResult& test) {
 std::string outcome_key(const OutcomeResult& outcome) {
   std::vector<std::string> parts = outcome.timed_out;
   for (const auto& [name, value] : outcome.state) parts.emplace_back(name).append("=").append(value);
+  // Kernels that stopped have no values, and differ in where they did.
+  if (outcome.state.empty() || outcome.state.front().second == "?") parts.push_back(outcome.words);
   std::sort(parts.begin(), parts.end());
   std::string key;
   for (const std::string& part : parts) key.append(part).push_back('\0');

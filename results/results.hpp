@@ -17,12 +17,12 @@ namespace dogcat {
 
 enum class Verdict : std::uint8_t { sequential, weak, forbidden, unspecified };
 enum class Status : std::uint8_t { pass, fail, inconclusive, skipped, error };
-enum class FailureKind : std::uint8_t { skipped, forbidden, claim, hang };
+enum class FailureKind : std::uint8_t { skipped, forbidden, claim, hang, model };
 
 // As files spell them, in the order of the enumerators.
 inline constexpr std::array verdict_names{"sequential", "weak", "forbidden", "unspecified"};
 inline constexpr std::array status_names{"pass", "fail", "inconclusive", "skipped", "error"};
-inline constexpr std::array failure_kind_names{"skipped", "forbidden", "claim", "hang"};
+inline constexpr std::array failure_kind_names{"skipped", "forbidden", "claim", "hang", "model"};
 
 [[nodiscard]] std::string to_string(Verdict verdict);
 [[nodiscard]] std::string to_string(Status status);

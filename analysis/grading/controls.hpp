@@ -19,4 +19,7 @@ struct JudgedControl {
 // A few twins that can show that outcome, the most telling first. Empty if no twin can.
 [[nodiscard]] std::vector<JudgedControl> choose_controls(const Test& test);
 
+// The same for bodies and launches, which must have their workload.
+[[nodiscard]] std::vector<JudgedControl> choose_compiled_controls(const Test& test);
+
 }  // namespace dogcat

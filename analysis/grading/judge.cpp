@@ -1,8 +1,10 @@
 #include "analysis/grading/judge.hpp"
 
 #include "analysis/explain/explanation.hpp"
+#include "analysis/grading/launch_faults.hpp"
 #include "analysis/model/verdicts.hpp"
 #include "litmus/support/text.hpp"
+#include "litmus/workload/compiled_code.hpp"
 
 namespace dogcat {
 
@@ -18,13 +20,46 @@ Judge::Judge(const Test& test) {
   }
 }
 
-OutcomeResult Judge::grade(const Outcome& outcome) const { return state_->grade(outcome); }
+// Where a whole kernel stopped, its memory means nothing, and the place stands for the outcome.
+OutcomeResult Judge::grade(const Outcome& outcome) const {
+  if (outcome.stop.empty()) return state_->grade(outcome);
+  const Test& test = state_->test();
+  OutcomeResult result{.verdict = Verdict::unspecified};
+  for (const Observable& observable : observables(test)) result.state.emplace_back(name_of(test, observable), "?");
+  const std::string place{outcome.stop};
+  result.words = outcome.trapped              ? place
+                 : test.timeout_words.empty() ? "the loop at " + place + " ran out"
+                                              : test.timeout_words + " at " + place;
+  if (!outcome.trapped) {
+    result.timed_out = test.has_cpp_bodies() ? thread_names(outcome.timed_out) : std::vector<std::string>{"a thread"};
+  }
+  return result;
+}
 
 bool Judge::counts(const Outcome& outcome) const { return state_->condition().counts(outcome); }
 
 bool Judge::can_trace(const Outcome& outcome) const { return state_->hybrids().can_trace(outcome); }
 
-bool Judge::is_target(const Outcome& outcome) const { return state_->condition().is_target(outcome); }
+bool Judge::is_target(const Outcome& outcome) const {
+  if (outcome.stop.empty()) return state_->condition().is_target(outcome);
+  return outcome.trapped || (may_hang() && !state_->test().launches.empty());
+}
+
+std::string Judge::model_failure() const { return dogcat::model_failure(*state_); }
+
+bool Judge::may_deadlock() const { return dogcat::may_deadlock(*state_); }
+
+bool Judge::may_fault() const { return dogcat::may_fault(*state_); }
+
+bool Judge::may_hang() const { return state_->may_not_end(); }
+
+Test Judge::aimed(Test test) const {
+  if (!test.code) return test;
+  auto code = std::make_shared<CompiledCode>(*test.code);
+  code->racing_lines = racing_lines(*state_);
+  test.code = std::move(code);
+  return test;
+}
 
 std::optional<bool> Judge::target_allowed() const { return state_->target_allowed(); }
 

@@ -27,7 +27,8 @@ class Judge {
   [[nodiscard]] bool can_trace(const Outcome& outcome) const;
 
   // The outcome answers `exists` or breaks `~exists` (it satisfies the formula), or breaks `forall` (it does not).
-  // False for one that timed out or lies outside the filter.
+  // False for one that timed out or lies outside the filter. But a trap is one, and so is a launch's spin that ran out
+  // where the model allows a hang.
   [[nodiscard]] bool is_target(const Outcome& outcome) const;
 
   // Whether the model lets some target outcome happen, hybrids included. Empty where the model is silent.
@@ -42,6 +43,14 @@ class Judge {
 
   // The model says that every thread ends, and each spin is morally strong with the writes that it waits for.
   [[nodiscard]] bool promises_termination() const;
+
+  // These three are as in launch_faults.hpp.
+  [[nodiscard]] std::string model_failure() const;
+  [[nodiscard]] bool may_deadlock() const;
+  [[nodiscard]] bool may_fault() const;
+  [[nodiscard]] bool may_hang() const;
+  // The judged test, with its stress aimed at the lines that race.
+  [[nodiscard]] Test aimed(Test test) const;
 
   // The allowed outcomes, less the hybrids that the checker treats as a class.
   [[nodiscard]] std::vector<Outcome> allowed_outcomes() const;

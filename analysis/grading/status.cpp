@@ -15,6 +15,7 @@ constexpr std::size_t most_unseen_listed = 256;
 struct OutcomeCounts {
   const Outcome* forbidden = nullptr;  // the first of each
   const Outcome* target = nullptr;
+  const Outcome* trap = nullptr;
   std::uint64_t forbidden_count = 0;
   std::uint64_t finished = 0;
   std::uint64_t inside_filter = 0;
@@ -33,8 +34,10 @@ OutcomeCounts grade_outcomes(const Judge& judge, const Histogram& histogram, Tes
       if (counts.forbidden == nullptr) counts.forbidden = &outcome;
       counts.forbidden_count += count;
     }
-    if (judge.is_target(outcome)) {
-      if (counts.target == nullptr) counts.target = &outcome;
+    if (outcome.trapped && counts.trap == nullptr) counts.trap = &outcome;
+    // A slow spin is no hang.
+    if (judge.is_target(outcome) && (outcome.stop.empty() || outcome.trapped || result.hang)) {
+      if (counts.target == nullptr && outcome.stop.empty()) counts.target = &outcome;
       result.target.count += count;
     }
   }
@@ -46,7 +49,8 @@ OutcomeCounts grade_outcomes(const Judge& judge, const Histogram& histogram, Tes
 }
 
 bool must_end(const Test& test, const Judge& judge) {
-  return !test.about_hangs && (test.quantifier != Quantifier::exists || judge.promises_termination());
+  return !test.about_hangs &&
+         (test.quantifier != Quantifier::exists || !test.launches.empty() || judge.promises_termination());
 }
 
 std::string why_inconclusive(const Test& test, const Judge& judge, const OutcomeCounts& counts,
@@ -56,7 +60,7 @@ std::string why_inconclusive(const Test& test, const Judge& judge, const Outcome
   if (answer == Answer::vacuous && !(test.about_hangs && result.hang)) {
     return "its outcome is ruled out vacuously: " + judge.why_no_answer();
   }
-  if (counts.target == nullptr && answer == Answer::undecided) {
+  if (counts.target == nullptr && answer == Answer::undecided && !(test.is_compiled() && test.has_condition())) {
     return "the checker left it undecided: " + judge.why_no_answer();
   }
   if (counts.target == nullptr && answer == Answer::unchecked && test.quantifier == Quantifier::exists) {
@@ -85,7 +89,8 @@ std::string why_inconclusive(const Test& test, const Judge& judge, const Outcome
 
 std::string why_no_control(const Test& test, const Judge& judge) {
   if (judge.answer() == Answer::unchecked) return "the test is too big for the checker, and is judged by its claim";
-  return test.has_cpp_bodies() ? "a C++ body cannot be weakened" : "no weakening of this test allows the outcome";
+  return !test.has_condition() ? "it has no condition that a weakening could break"
+                               : "no weakening of this test allows the outcome";
 }
 
 }  // namespace
@@ -104,6 +109,16 @@ void grade_result(const Test& test, const Judge& judge, const Histogram& histogr
     result.reason = fmt::format("an outcome that the PTX memory model forbids appeared in {} of {} iterations",
                                 counts.forbidden_count, result.iterations);
     result.explanation = judge.explain(*counts.forbidden);
+  } else if (const std::string failure = judge.model_failure(); !failure.empty()) {
+    result.status = Status::fail;
+    result.failure = FailureKind::model;
+    result.reason = fmt::format("the model finds {}; this GPU went wrong in {} of {} iterations", failure,
+                                result.target.count, result.iterations);
+    result.explanation = "`dogcat check --explain` tells how it happens, and `dogcat fix` what cures it.\n";
+  } else if (counts.trap != nullptr) {
+    result.status = Status::fail;
+    result.failure = FailureKind::claim;
+    result.reason = fmt::format("a thread trapped: {}", counts.trap->stop);
   } else if (counts.target != nullptr && test.quantifier != Quantifier::exists) {
     result.status = Status::fail;
     result.failure = FailureKind::claim;

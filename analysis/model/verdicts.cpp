@@ -10,10 +10,23 @@ namespace {
 
 constexpr std::size_t most_listed_hybrids = 32;
 
+// C++ promises only "one or more" instructions for a volatile access. Up to 64 bits, compilers make it one
+// `.volatile`; of 128 they make vectors or pieces, and a store that is not volatile at all.
+Test as_its_language_promises(Test test) {
+  if (test.spelling == Spelling::ptx) return test;
+  for (Thread& thread : test.threads) {
+    for (Instruction& step : thread.code) {
+      const bool is_wide = step.accesses_memory() && !step.updates() && step.type.bytes > 8;
+      if (is_wide && step.order == Order::volatile_ && !thread.placement.host) step.order = Order::weak;
+    }
+  }
+  return test;
+}
+
 }  // namespace
 
 Verdicts::Verdicts(Test test, Depth depth)
-    : test_{std::move(test)},
+    : test_{as_its_language_promises(std::move(test))},
       program_{test_},
       findings_{check(program_, depth)},
       hybrids_{program_, findings_},

@@ -147,6 +147,8 @@ class Campaign {
     } catch (const DeviceFault& fault) {
       abandon(job, Status::error, fault.what());
       throw;
+    } catch (const FailsUnrun& failure) {
+      abandon(job, Status::fail, failure.what());
     } catch (const Unsupported& refusal) {
       abandon(job, Status::skipped, refusal.what());
     } catch (const Error& error) {
@@ -161,6 +163,7 @@ class Campaign {
     if (result.status != Status::fail) {
       result.status = result.iterations > 0 ? Status::error : status;
       result.reason = reason;
+      if (result.status == Status::fail) result.failure = FailureKind::model;
     }
     runs_[job].reset();
     planner_.remove(job);

@@ -44,6 +44,32 @@ PreparedTest prepare(const Job& job, Backend& backend) {
   return prepared;
 }
 
+// What the model fails needs no control, and fails even if it cannot run.
+PreparedTest prepare_compiled(const Job& job, Backend& backend) {
+  const Test test = backend.compile(job.test);
+  PreparedTest prepared{Judge{test}};
+  const std::string failure = prepared.judge.model_failure();
+  try {
+    if (prepared.judge.may_deadlock()) throw Unsupported{"its threads may deadlock at a barrier, which no bound ends"};
+    prepared.executable = backend.prepare(prepared.judge.aimed(test), target_of(prepared.judge));
+  } catch (const Unsupported& refusal) {
+    if (!failure.empty()) throw FailsUnrun{"the model finds " + failure + "; it was not run: " + refusal.what()};
+    if (!prepared.judge.may_deadlock() || test.quantifier == Quantifier::exists || test.about_hangs) throw;
+    throw FailsUnrun{std::string{"it was not run: "} + refusal.what()};
+  }
+  prepared.audit = prepared.executable->audit();
+  if (!failure.empty() || !needs_control(test, prepared.judge)) return prepared;
+  for (JudgedControl& twin : choose_compiled_controls(test)) {
+    try {
+      std::unique_ptr<Executable> executable = backend.prepare(twin.control.test, target_of(twin.judge));
+      prepared.controls.push_back({std::move(twin), std::move(executable)});
+    } catch (const Unsupported&) {
+      continue;  // another twin may do, and the result says if none did
+    }
+  }
+  return prepared;
+}
+
 }  // namespace
 
 Preparation::Preparation(std::span<const Job> jobs, Backend& backend)
@@ -67,7 +93,8 @@ void Preparation::work() {
     const std::size_t job = next_++;
     lock.unlock();
     try {
-      prepared_[job].set_value(prepare(jobs_[job], backend_));
+      const bool is_compiled = jobs_[job].test.is_compiled() && !jobs_[job].substitute;
+      prepared_[job].set_value(is_compiled ? prepare_compiled(jobs_[job], backend_) : prepare(jobs_[job], backend_));
     } catch (...) {
       prepared_[job].set_exception(std::current_exception());
     }

@@ -9,6 +9,7 @@
 
 #include "analysis/grading/controls.hpp"
 #include "harness/campaign/campaign.hpp"
+#include "litmus/support/error.hpp"
 
 namespace dogcat {
 
@@ -22,6 +23,11 @@ struct PreparedTest {
   std::unique_ptr<Executable> executable;
   std::optional<Audit> audit;
   std::vector<PreparedControl> controls;
+};
+
+// The model fails a test that cannot be run.
+class FailsUnrun : public RunError {
+  using RunError::RunError;
 };
 
 class Preparation {

@@ -8,6 +8,7 @@
 #include "harness/cli/common_options.hpp"
 #include "harness/cli/output_guard.hpp"
 #include "harness/cli/terminal/terminal.hpp"
+#include "kernels/frontend/frontend.hpp"
 #include "litmus/support/error.hpp"
 #include "litmus/support/text.hpp"
 #include "results/output_file.hpp"
@@ -27,9 +28,9 @@ class CheckRun {
         prints_{json_ != "-" && dot_ != "-" && junit_ != "-"} {}
 
   // A test that is refused does not cost the others their answers.
-  void check(const Test& test) {
+  void check(const Test& test, std::future<Test>& compiled) {
     try {
-      report(model::Verdicts{test});
+      report(model::Verdicts{compiled.get()});
     } catch (const model::PastLimits& error) {
       refuse(test, error, strict_ ? Status::inconclusive : Status::error);
     } catch (const InputError& error) {
@@ -111,8 +112,10 @@ class CheckRun {
 ExitStatus run_check(const Arguments& arguments) {
   CheckRun run{arguments};
   const std::vector<Test> tests = selected_tests(arguments);
+  const CppOptions options = cpp_options(arguments);
   withdraw_earlier_outputs(arguments);
-  for (const Test& test : tests) run.check(test);
+  std::vector<std::future<Test>> compiled = with_workloads(tests, options);
+  for (std::size_t index = 0; index < tests.size(); ++index) run.check(tests[index], compiled[index]);
   return run.finish();
 }
 
@@ -123,6 +126,9 @@ Command check_command() {
           .summary = "Say what the PTX memory model allows, whether spins end and what races; needs no GPU",
           .options = {tests_option(true),
                       set_option(),
+                      include_option(),
+                      define_option(),
+                      arch_option(),
                       {"--explain", "", "Say what rules the asked outcome out, or how it happens and what is missing"},
                       {"--brief", "", "Print one line a test"},
                       {"--strict", "", "Exit 1 if a claim is refuted or its test may hang, and 4 if one is undecided"},

@@ -6,6 +6,7 @@
 #include "litmus/catalog/selection.hpp"
 #include "litmus/support/error.hpp"
 #include "litmus/support/quantity.hpp"
+#include "litmus/support/text.hpp"
 
 namespace dogcat {
 namespace {
@@ -79,11 +80,17 @@ Option set_option() {
 }
 
 Option include_option() {
-  return {.name = "-I", .value_name = "DIR", .help = "Look here for headers that C++ bodies include", .repeats = true};
+  return {.name = "-I", .value_name = "DIR", .help = "Look here for headers that C++ includes", .repeats = true};
+}
+
+Option arch_option() {
+  return {.name = "--arch",
+          .value_name = "sm_NN",
+          .help = "Compile for this architecture, such as sm_80 or 90a (default: that of a GPU in use, or sm_90)"};
 }
 
 Option define_option() {
-  return {.name = "-D", .value_name = "NAME[=VALUE]", .help = "Define a macro for C++ bodies", .repeats = true};
+  return {.name = "-D", .value_name = "NAME[=VALUE]", .help = "Define a macro for C++", .repeats = true};
 }
 
 std::vector<Test> selected_tests(const Arguments& arguments, const std::vector<std::string>& fallback) {
@@ -114,6 +121,18 @@ CppOptions cpp_options(const Arguments& arguments) {
   for (const std::string& folder : options.include_dirs) {
     std::error_code ignored;
     if (!std::filesystem::is_directory(folder, ignored)) throw InputError{"-I " + folder + ": no such folder"};
+  }
+  if (const std::optional<std::string> given = arguments.one("--arch")) {
+    options.arch = lower_case(*given);
+    for (const std::string_view prefix : {"sm_", "sm", "compute_"}) {
+      if (options.arch.starts_with(prefix)) options.arch.erase(0, prefix.size());
+    }
+    std::erase(options.arch, '.');
+    const std::size_t digits = std::min(options.arch.find_first_not_of("0123456789"), options.arch.size());
+    const std::string suffix = options.arch.substr(digits);
+    if (digits < 2 || digits > 3 || options.arch[0] == '0' || (!suffix.empty() && suffix != "a" && suffix != "f")) {
+      throw InputError{"--arch cannot be '" + *given + "'", "write it as sm_90, 90 or 90a"};
+    }
   }
   return options;
 }

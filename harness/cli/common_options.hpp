@@ -16,6 +16,7 @@ namespace dogcat {
 [[nodiscard]] Option set_option();      // --set
 [[nodiscard]] Option include_option();  // -I
 [[nodiscard]] Option define_option();   // -D
+[[nodiscard]] Option arch_option();     // --arch
 
 // What tests_option(), exclude_option() and set_option() select; `fallback` if no test is named. Throws InputError.
 [[nodiscard]] std::vector<Test> selected_tests(const Arguments& arguments,
@@ -27,7 +28,7 @@ namespace dogcat {
 // What those two say. Throws InputError.
 [[nodiscard]] Expectations expectations_of(const Arguments& arguments);
 
-// What include_option() and define_option() say.
+// What include_option(), define_option() and arch_option() say.
 [[nodiscard]] CppOptions cpp_options(const Arguments& arguments);
 
 // Empty if the option was not given. Both throw InputError that names it; a duration must be more than zero.

@@ -10,6 +10,7 @@
 #include "harness/cli/device_choice.hpp"
 #include "harness/cli/terminal/terminal.hpp"
 #include "harness/measure/fix_cost.hpp"
+#include "kernels/frontend/frontend.hpp"
 #include "litmus/support/error.hpp"
 #include "litmus/syntax/printer.hpp"
 #include "results/output_file.hpp"
@@ -86,7 +87,7 @@ ExitStatus run_fix(const Arguments& arguments) {
     throw InputError{fmt::format("fix takes one test, and this selects {}", tests.size()),
                      "name one of those that 'dogcat list' shows for it, or narrow a family with --set"};
   }
-  const Test& test = tests.front();
+  const Test test = with_workload(tests.front(), cpp_options(arguments));
   const Advice advice = find_fixes(test);
   std::string text = advice.fixes.empty() ? test.name + ": " : present(test, advice.fixes, arguments);
   if (!advice.remark.empty()) text += (advice.fixes.empty() ? "" : "\n") + advice.remark + '\n';
@@ -104,6 +105,9 @@ Command fix_command() {
       .summary = "Find the least orderings, scopes, fences and barriers that forbid an outcome, and rank their cost",
       .options = {tests_option(true),
                   set_option(),
+                  include_option(),
+                  define_option(),
+                  arch_option(),
                   device,
                   {"--out", "DIR", "Write the fixed tests there, as fix1.litmus and so on"}},
       .examples = {"dogcat fix my.litmus", "dogcat fix my.litmus --out fixed && dogcat run fixed"},

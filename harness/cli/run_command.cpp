@@ -195,6 +195,7 @@ Command run_command() {
                {"--deadline", "DURATION", "Give up on a test that shows no sign of life for this long (default 60s)"},
                {"--profile", "FILE|none", "Start tuning from this profile instead of the built-in one"},
                {"--replay", "FILE", "Use the stress settings in this result file, without tuning"},
+               arch_option(),
                include_option(),
                define_option()}),
           .examples = {"dogcat run", "dogcat run tearing --set width=64,128 --html tearing.html",

@@ -2,28 +2,26 @@
 #include <fmt/format.h>
 
 #include "harness/cli/common_options.hpp"
-#include "harness/cli/device_choice.hpp"
 #include "harness/cli/terminal/terminal.hpp"
 #include "harness/gpu/driver.hpp"
 #include "kernels/audit/audit.hpp"
+#include "kernels/audit/compiled_audit.hpp"
 #include "kernels/emit/emitter.hpp"
+#include "kernels/frontend/engine_choice.hpp"
+#include "kernels/frontend/frontend.hpp"
+#include "kernels/frontend/translation_unit.hpp"
+#include "kernels/rewrite/wave_program.hpp"
+#include "kernels/toolchain/assembler.hpp"
 #include "kernels/toolchain/compiler.hpp"
 #include "kernels/toolchain/disassembler.hpp"
 #include "litmus/support/error.hpp"
 #include "litmus/syntax/printer.hpp"
+#include "litmus/workload/compiled_code.hpp"
 
 namespace dogcat {
 namespace {
 
 constexpr int arch_without_gpu = 90;
-
-std::optional<int> given_arch(const Arguments& arguments) {
-  const std::optional<std::string> text = arguments.one("--arch");
-  if (!text) return std::nullopt;
-  const std::optional<int> arch = parse_ordinal(text->starts_with("sm_") ? text->substr(3) : *text);
-  if (arch < 10) throw InputError{"--arch cannot be '" + *text + "'", "write it as sm_90 or 90"};
-  return arch;
-}
 
 int local_arch() {
   try {
@@ -41,21 +39,50 @@ std::string audit_comment(const Audit& audit) {
   return text;
 }
 
-std::string machine_code(const Test& test, const Arguments& arguments, int arch) {
-  const KernelSource kernel = emit_kernel(test);
-  if (arch < kernel.min_arch) {
-    throw RunError{fmt::format("{} needs sm_{} or later", test.name, kernel.min_arch),
-                   fmt::format("add --arch sm_{}", kernel.min_arch)};
+std::string engine_code(const Test& test, const TableKernel& kernel, const Arguments& arguments, int arch) {
+  if (arguments.has("--cuda")) return kernel.source.source;
+  if (arch < kernel.source.min_arch) {
+    throw RunError{fmt::format("{} needs sm_{} or later", test.name, kernel.source.min_arch),
+                   fmt::format("add --arch sm_{}", kernel.source.min_arch)};
   }
-  const CppOptions cpp = cpp_options(arguments);
-  const CompiledKernel compiled = compile_kernel({.source = kernel.source,
-                                                  .arch = arch,
-                                                  .include_dirs = cpp.include_dirs,
-                                                  .defines = cpp.defines,
-                                                  .cacheable = !test.has_cpp_bodies()});
-  if (arguments.has("--ptx")) return compiled.ptx;
-  const std::string sass = disassemble(compiled.cubin);
-  return audit_comment(audit_kernel(test, compiled.cubin)) + sass;
+  if (arguments.has("--ptx")) return kernel.compiled.ptx;
+  const std::string sass = disassemble(kernel.compiled.cubin);
+  if (arguments.has("--memory")) return own_memory_instructions(test, sass);
+  return audit_comment(audit_kernel(test, kernel.compiled.cubin)) + sass;
+}
+
+std::string table_code(const Test& test, const Arguments& arguments, int arch) {
+  TableKernel kernel{emit_kernel(test)};
+  if (!arguments.has("--cuda") && arch >= kernel.source.min_arch) {
+    kernel.compiled = compile_kernel({.source = kernel.source.source, .arch = arch});
+  }
+  return engine_code(test, kernel, arguments, arch);
+}
+
+std::string compiled_code(const Test& written, const Arguments& arguments, const CppOptions& options) {
+  if (arguments.has("--cuda") && written.has_cpp_bodies()) return emit_kernel(written).source;
+  if (arguments.has("--cuda")) return included_code(written);
+  const int arch = std::stoi(options.arch);
+  const Test test = with_workload(written, options);
+  if (!test.code) throw RunError{*test.problem};
+  if (arguments.has("--checked")) return test.code->ptx;
+  // Only in a wave are a body's own instructions told from the engine's.
+  if (const auto kernel = arguments.has("--memory") ? std::nullopt : bodies_for_table_engine(test, options, arch)) {
+    return engine_code(test, *kernel, arguments, arch);
+  }
+  std::string text;
+  for (const WaveKernel& kernel : rewrite_for_waves(test).kernels) {
+    if (arguments.has("--ptx")) {
+      text += kernel.ptx;
+      continue;
+    }
+    const std::optional<std::string> cubin = assemble(kernel.ptx, arch);
+    if (!cubin) throw RunError{"ptxas is not installed", "it comes with the CUDA toolkit"};
+    text += disassemble(*cubin);
+  }
+  if (arguments.has("--ptx")) return text;
+  return arguments.has("--memory") ? own_memory_instructions(test, text)
+                                   : audit_comment(audit_compiled(test, text)) + text;
 }
 
 ExitStatus show(const Arguments& arguments) {
@@ -63,20 +90,20 @@ ExitStatus show(const Arguments& arguments) {
   if (arguments.all("--cuda").size() + arguments.all("--ptx").size() + arguments.all("--sass").size() > 1) {
     throw InputError{"give one of --cuda, --ptx and --sass"};
   }
+  if (arguments.has("--checked") && !arguments.has("--ptx")) throw InputError{"--checked goes with --ptx"};
+  if (arguments.has("--memory") && !arguments.has("--sass")) throw InputError{"--memory goes with --sass"};
   if (arguments.has("--arch") && !compiles) throw InputError{"--arch goes with --ptx or --sass"};
   const std::vector<Test> tests = selected_tests(arguments);
-  std::optional<int> arch = given_arch(arguments);
-  if (compiles && !arch) arch = local_arch();
+  CppOptions options = cpp_options(arguments);
+  if (options.arch.empty()) options.arch = std::to_string(compiles ? local_arch() : arch_without_gpu);
 
   const Terminal terminal{stdout};
   for (const Test& test : tests) {
     if (&test != &tests.front()) terminal.write("\n");
     if (tests.size() > 1 && (compiles || arguments.has("--cuda"))) terminal.write(indented("// " + test.name, 0));
-    if (compiles) {
-      terminal.write(machine_code(test, arguments, *arch));
-    } else {
-      terminal.write(arguments.has("--cuda") ? emit_kernel(test).source : print_test(test));
-    }
+    terminal.write(!compiles && !arguments.has("--cuda") ? print_test(test)
+                   : test.is_compiled()                  ? compiled_code(test, arguments, options)
+                                                         : table_code(test, arguments, std::stoi(options.arch)));
   }
   return ExitStatus::ok;
 }
@@ -89,9 +116,11 @@ Command show_command() {
           .options = {tests_option(true),
                       set_option(),
                       {"--cuda", "", "The CUDA source of the test's kernel"},
-                      {"--ptx", "", "The PTX that NVRTC makes of it"},
+                      {"--ptx", "", "The PTX that runs"},
+                      {"--checked", "", "With --ptx, for C++: the compiler's own PTX, which the checker judges"},
                       {"--sass", "", "Its machine code, with the audit's findings; needs nvdisasm"},
-                      {"--arch", "sm_NN", "Compile for this architecture (default: that of GPU 0, or sm_90)"},
+                      {"--memory", "", "With --sass: only the test's own accesses and fences, to compare toolkits"},
+                      arch_option(),
                       include_option(),
                       define_option()},
           .examples = {"dogcat show my.litmus --cuda", "dogcat show my.litmus --sass --arch sm_80"},

@@ -11,11 +11,14 @@
 #include "harness/gpu/knobs.hpp"
 #include "harness/gpu/patience.hpp"
 #include "harness/gpu/workspace.hpp"
+#include "harness/waves/wave_executable.hpp"
 #include "kernels/audit/audit.hpp"
 #include "kernels/emit/barriers.hpp"
 #include "kernels/emit/emitter.hpp"
 #include "kernels/emit/runnable.hpp"
 #include "kernels/emit/source_lines.hpp"
+#include "kernels/frontend/engine_choice.hpp"
+#include "kernels/frontend/frontend.hpp"
 #include "kernels/toolchain/compiler.hpp"
 #include "kernels/toolchain/machine_code.hpp"
 #include "kernels/toolchain/requirements.hpp"
@@ -173,21 +176,34 @@ class GpuBackend final : public Backend {
 
   [[nodiscard]] std::uint64_t default_iterations() const override { return 10'000'000; }
 
+  [[nodiscard]] Test compile(const Test& test) const override {
+    CppOptions options = options_;
+    if (options.arch.empty()) options.arch = std::to_string(workspace_.context.properties().arch);
+    return test.code || test.problem ? test : with_workload(test, options);
+  }
+
   [[nodiscard]] std::unique_ptr<Executable> prepare(const Test& test, OutcomePredicate is_target) override {
+    if (test.is_compiled()) return prepare_compiled(compile(test), std::move(is_target));
     KernelSource kernel = emit_kernel(test);
     require_support(kernel);
     require_assembles(test, workspace_.context.properties().arch);
-    CompileRequest request{.source = kernel.source, .arch = workspace_.context.properties().arch};
-    if (test.has_cpp_bodies()) {
-      request.include_dirs = options_.include_dirs;
-      request.defines = options_.defines;
-      request.cacheable = false;
-    }
-    std::string cubin = compile_kernel(request).cubin;
+    std::string cubin = compile_kernel({.source = kernel.source, .arch = workspace_.context.properties().arch}).cubin;
     return std::make_unique<GpuExecutable>(workspace_, test, std::move(kernel), std::move(cubin), std::move(is_target));
   }
 
  private:
+  [[nodiscard]] std::unique_ptr<Executable> prepare_compiled(const Test& test, OutcomePredicate is_target) {
+    const int arch = workspace_.context.properties().arch;
+    if (std::optional<TableKernel> kernel = bodies_for_table_engine(test, options_, arch)) {
+      require_support(kernel->source);
+      return std::make_unique<GpuExecutable>(workspace_, test, std::move(kernel->source),
+                                             std::move(kernel->compiled.cubin), std::move(is_target));
+    }
+    return prepare_waves(test, arch, std::move(is_target), [this]() -> WaveSpace& {
+      return wave_space_ ? *wave_space_ : wave_space_.emplace(workspace_.context);
+    });
+  }
+
   void require_support(const KernelSource& kernel) const {
     const GpuProperties& gpu = workspace_.context.properties();
     const engine::Layout& layout = kernel.layout;
@@ -200,6 +216,7 @@ class GpuBackend final : public Backend {
   }
 
   Workspace workspace_;
+  std::optional<WaveSpace> wave_space_;  // taken when a test first needs it
   CppOptions options_;
   std::string compiler_;
 };

@@ -36,6 +36,9 @@ std::string shape_of(const Test& test) {
   std::map<int, int> blocks;
   std::map<std::pair<int, int>, int> warps;
   std::string shape;
+  for (const KernelLaunch& launch : test.launches) {
+    shape += fmt::format("{}launch:{}x{}", shape.empty() ? "" : " ", volume(launch.blocks), volume(launch.threads));
+  }
   for (const Thread& thread : test.threads) {
     const Placement& place = thread.placement;
     if (!shape.empty()) shape += ' ';

@@ -18,7 +18,7 @@ using emit::Context;
 using emit::joined;
 
 void require_runnable(const Test& test) {
-  if (!test.launches.empty()) throw Unsupported{"the engine for tables cannot run a launch"};
+  if (!test.launches.empty()) throw Unsupported{"a launch runs from its own PTX, which `dogcat show --ptx` prints"};
   const auto exotic_proxy = [](const Instruction& step) {
     return step.proxy == Proxy::surface || step.proxy == Proxy::texture || step.proxy == Proxy::constant;
   };

@@ -4,6 +4,7 @@
 
 #include "kernels/toolchain/disk_cache.hpp"
 #include "kernels/toolchain/nvrtc.hpp"
+#include "kernels/toolchain/user_files.hpp"
 #include "litmus/support/error.hpp"
 
 namespace dogcat {
@@ -26,7 +27,7 @@ std::vector<std::string> options_for(const CompileRequest& request, const NvrtcI
   // NVRTC's own cache would start the driver, in a process that may not want it.
   if (nvrtc.at_least(12, 9)) options.emplace_back("--no-cache");
   // Saves parsing the texture and runtime declarations, which only outside headers could need.
-  const bool self_contained = request.cacheable && request.source.find("#include <") == std::string::npos;
+  const bool self_contained = !request.has_user_code && request.source.find("#include <") == std::string::npos;
   if (self_contained && nvrtc.at_least(12, 4)) options.emplace_back("--minimal");
   for (const std::string& folder : request.include_dirs) options.push_back("--include-path=" + folder);
   for (const auto& folder : nvrtc.include_dirs) options.push_back("--include-path=" + folder.string());
@@ -49,12 +50,16 @@ CompiledKernel compile_kernel(const CompileRequest& request) {
   const NvrtcInstallation& nvrtc = nvrtc_installation();
   require_arch(nvrtc, request.arch);
   const std::vector<std::string> options = options_for(request, nvrtc);
-  if (!request.cacheable || !request.include_dirs.empty()) return run_nvrtc(request.source, device_files(), options);
+  const UserFiles headers = request.has_user_code || !request.include_dirs.empty()
+                                ? find_user_files(request.source, ".", {.include_dirs = request.include_dirs})
+                                : UserFiles{};
+  if (!headers.complete) return run_nvrtc(request.source, device_files(), options);
 
   static const Digest toolchain = digest_of_toolchain(nvrtc);
   Digest key = toolchain;
   key.add(request.source);
   for (const std::string& option : options) key.add(option);
+  for (const auto& [path, text] : headers.texts) key.add(path.string()).add(text);
   if (auto entry = kernel_cache().find(key); entry && entry->size() == 2) {
     return {.cubin = std::move(entry->front()), .ptx = std::move(entry->back())};
   }

@@ -15,7 +15,7 @@ struct CompileRequest {
   int arch = 90;                          // 90 stands for sm_90
   std::vector<std::string> include_dirs;  // -I
   std::vector<std::string> defines;       // -D
-  bool cacheable = true;                  // false if it may include a user's headers, which the key cannot cover
+  bool has_user_code = false;
 };
 
 struct CompiledKernel {

@@ -22,6 +22,8 @@ struct NvrtcInstallation {
   }
 };
 
+[[nodiscard]] std::span<const EmbeddedFile> standard_header_stand_ins();
+
 // Both throw RunError if NVRTC is missing.
 [[nodiscard]] const NvrtcInstallation& nvrtc_installation();
 [[nodiscard]] CompiledKernel run_nvrtc(const std::string& source, std::span<const EmbeddedFile> headers,

@@ -57,6 +57,7 @@ struct Variable {
   // Its first bytes. The rest are zero in global and constant memory, and undefined elsewhere.
   std::vector<std::uint8_t> initial;
   int element_bytes = 0;  // to name an element by its index; 0 if not known
+  std::string symbol;     // its name in the PTX; empty for one of the test's
 };
 
 // Parameters and local variables each lie side by side from address 0.

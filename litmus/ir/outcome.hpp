@@ -6,6 +6,7 @@
 #include <map>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "litmus/ir/test.hpp"
@@ -17,6 +18,10 @@ inline constexpr int max_threads = 32;  // the width of Outcome::timed_out
 struct Outcome {
   std::vector<Value> values;    // in the order of observables(test)
   std::uint32_t timed_out = 0;  // bit t: a spin of thread t ran out, and the thread stopped there
+  // Of whole kernels on a GPU: the place at which the first thread stopped, and whether by a trap rather than a spin.
+  // The words belong to what ran the test.
+  std::string_view stop;
+  bool trapped = false;
   auto operator<=>(const Outcome&) const = default;
 };
 

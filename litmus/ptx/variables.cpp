@@ -65,7 +65,8 @@ std::optional<int> Variables::place(const Declaration& declaration) {
   Variable variable{.name = variable_name(declaration.name),
                     .space = *declaration.space,
                     .bytes = static_cast<int>(bytes),
-                    .element_bytes = element_bytes(declaration)};
+                    .element_bytes = element_bytes(declaration),
+                    .symbol = declaration.name};
   if (shared && bytes == 0) {
     // Every `extern __shared__` array is the same memory.
     for (int index = 0; index < std::ssize(variables_); ++index) {

@@ -1,0 +1,20 @@
+// frontend.hpp: from a test's C++ bodies or launches to the PTX that they compile to, and the workload that it makes.
+#pragma once
+
+#include <future>
+#include <vector>
+
+#include "kernels/toolchain/cpp_options.hpp"
+#include "litmus/ir/test.hpp"
+
+namespace dogcat {
+
+// A table comes back as it is. Any other test gets `code` and `workload`; or `problem`, if there is no compiler or
+// dogcat does not support the test. Throws InputError for code that does not compile, or a launch that does not suit
+// its kernel. Safe to call from many threads.
+[[nodiscard]] Test with_workload(Test test, const CppOptions& options);
+
+// The same for many, on all cores. Each result holds its test, or what compiling it threw.
+[[nodiscard]] std::vector<std::future<Test>> with_workloads(const std::vector<Test>& tests, const CppOptions& options);
+
+}  // namespace dogcat

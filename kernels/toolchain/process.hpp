@@ -1,0 +1,36 @@
+// process.hpp: runs one of the toolkit's programs, with no shell between, and for a limited time.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace dogcat {
+
+struct ProgramOutput {
+  bool succeeded = false;
+  std::string out;
+  std::string log;  // standard error, without blanks at its end
+};
+
+// Throws RunError if the program cannot start, or takes too long.
+[[nodiscard]] ProgramOutput run_program(const std::vector<std::string>& command, std::string_view input = {});
+
+// For programs that want files. It is removed with all that it holds.
+class TemporaryFolder {
+ public:
+  TemporaryFolder();
+  ~TemporaryFolder();
+  TemporaryFolder(const TemporaryFolder&) = delete;
+  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
+
+  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+  // Returns the new file's whole path.
+  std::filesystem::path write(const std::filesystem::path& name, std::string_view text) const;
+
+ private:
+  std::filesystem::path path_;
+};
+
+}  // namespace dogcat
