@@ -5,6 +5,7 @@
 
 #include "analysis/model/exploration/conflicts.hpp"
 #include "analysis/model/exploration/load_buffering.hpp"
+#include "analysis/model/exploration/polling.hpp"
 #include "analysis/model/exploration/sources.hpp"
 #include "analysis/model/exploration/symmetry.hpp"
 #include "analysis/model/exploration/synchronization.hpp"
@@ -191,6 +192,10 @@ Tracked commit(Run& run, int lane, const ReadOption* option, int decision) {
   if (option != nullptr) {
     record.origin = run.point(lane).origin;
     record.decision = decision;
+    if (operation.updates() && history.state.has_varied_read) {
+      record.seen_before = floor_at(run, history, before.moment).by_varied_reads;
+    }
+    run.totals.skipped_sources |= decision >= 0 && run.decisions[decision].poll != nullptr;
     result = take_value(run, record, *option);
     result.on.suspects |= claim_suspect_bit(run, record);
     record.written.on |= result.on;
@@ -210,16 +215,20 @@ Tracked commit(Run& run, int lane, const ReadOption* option, int decision) {
     if (writes) history.state.fixed_updates |= record.fixed_origin();
   }
   if (writes) record.index = history.last() + 1;
-  if (operation.acquires()) note_contention_before_acquiring(run, record);
+  std::vector<int> earlier_reads;
+  if (operation.acquires()) earlier_reads = note_contention_before_acquiring(run, record);
   if (option != nullptr) finish_read(run, record);
   record.moment = progress.now;
   const Unordered unordered = relate_to_earlier(run, record, writes);
   if (writes) {
-    if (!unordered.varied_reads.empty()) offer_to_earlier_reads(run, record, before, unordered.varied_reads);
+    offer_to_earlier_reads(run, record, before, operation.acquires() ? earlier_reads : unordered.varied_reads);
     add_write(run, record, unordered);
   } else {
     history.reads.push_back(next_id(run));
     history.state.batch_from = -1;
+  }
+  if (decision >= 0 && run.observes_source(record) && run.write(history, record.source).lane() != lane) {
+    run.observations.push_back(next_id(run));
   }
   run.log.push_back(record);
   if (writes) keep_promises(run, record);
@@ -251,6 +260,7 @@ std::optional<Tracked> perform_pending(Run& run, int lane) {
   if ((run.plan.varied & run.point(lane).origin) == 0) {
     const ReadOption latest = fixed_source(run, lane);
     if (run.totals.abandoned) return std::nullopt;
+    if (state.progress.symmetry_leader >= 0) release_twin(run, lane);
     return commit(run, lane, &latest, -1);
   }
   if (defers_to_twin(run, lane)) return std::nullopt;
@@ -258,6 +268,11 @@ std::optional<Tracked> perform_pending(Run& run, int lane) {
   const int index = run.totals.decisions++;
   if (index == std::ssize(run.decisions)) run.decisions.push_back(decide_source(run, lane));
   const Decision& decision = run.decisions[index];
+  if (decision.skips_to != nullptr) {
+    resume_at(run.code.code_of(lane), *decision.skips_to, state.own);
+    run.make_ready(lane);
+    return std::nullopt;
+  }
   if (decision.may_poll_in_vain && !std::exchange(state.progress.polled_in_vain, true)) log_failed_poll(run, lane);
   if (decision.taken.kind == ReadOption::Kind::wait) {
     state.declined.insert(state.declined.end(), decision.offered.begin(), decision.offered.end());

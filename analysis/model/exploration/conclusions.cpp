@@ -184,6 +184,11 @@ void draw_conclusions(Run& run, const Request& request, Exploration& found) {
     }
     add_unpromised_waits(run, found);
   }
+  // A poll may miss the value that would end it, and see only the last.
+  for (const auto& [decision, id] : run.futile_writes) {
+    const History& history = *run.log[id].history;
+    run.decisions[decision].may_wait |= run.log[id].index == history.last() || !history.state.always_ordered;
+  }
   run.lessons.met_bound |= has(LaneStatus::cut);
   find_reads_to_vary(run);
 }

@@ -74,10 +74,11 @@ class ObservedWrites {
 void weigh_update_order(Run& run, const Record& update, const Record& other, bool other_is_earlier) {
   History::State& state = update.history->state;
   if (other.decision >= 0) {
-    const bool saw_it_or_leads_to_it =
-        other_is_earlier ? run.read_sets.has(run.lanes[update.lane()].progress.follows, other.decision)
-                         : other.source >= update.index;
-    if (other.wrote() || !saw_it_or_leads_to_it) run.lessons.must_vary |= update.origin;
+    // A read that comes later weighs the updates before it itself.
+    const bool stays_after = !other_is_earlier ||
+                             (other.source >= 0 && update.seen_before >= other.source && other.source > 0) ||
+                             run.read_sets.has(run.lanes[update.lane()].progress.follows, other.decision);
+    if (other.wrote() || !stays_after) run.lessons.must_vary |= update.origin;
   } else if (other.wrote() && !(other.operation->updates() && state.algebra.commutes() && state.always_ordered)) {
     state.order_origins |= state.fixed_updates;
   }
@@ -155,21 +156,28 @@ Unordered relate_to_earlier(Run& run, const Record& access, bool writes) {
   return unordered;
 }
 
-void note_contention_before_acquiring(Run& run, const Record& read) {
+std::vector<int> note_contention_before_acquiring(Run& run, const Record& read) {
+  std::vector<int> varied_reads;
   for_each_unordered(run, *read.history, read.moment, read.wrote(), read.history->last(),
-                     [&](int /*id*/, const Record& earlier) { note_contention(run, earlier, read); });
+                     [&](int id, const Record& earlier) {
+                       note_contention(run, earlier, read);
+                       if (earlier.decision >= 0) varied_reads.push_back(id);
+                     });
+  return varied_reads;
 }
 
 void announce_update(Run& run, int lane) {
   const LaneState& state = run.lanes[lane];
   const History& history = *state.progress.pending.history;
   const bool may_fail = state.progress.pending.operation->instruction->arithmetic == Arithmetic::cas;
-  if (!history.state.has_varied_read && !may_fail && (run.plan.varied & run.point(lane).origin) == 0) return;
+  if (!history.state.has_varied_read && !may_fail) return;
   for_each_unordered(run, history, state.progress.now, true, history.last(), [&](int /*id*/, const Record& read) {
     run.totals.contended |= read.fixed_origin();
-    if (read.decision < 0 || run.read_sets.has(state.progress.follows, read.decision)) return;
-    // It has declined what the other took, so it can come first only after a third write, which says so itself.
-    if (read.wrote() && std::ranges::count(state.declined, read.source) > 0) return;
+    // A plain read cannot keep it from writing, and hears of the write when it is made.
+    if (read.decision < 0 || !read.wrote() || run.read_sets.has(state.progress.follows, read.decision)) return;
+    // Unless it would take what the other took, and write, it can come first only after a third write, which says so.
+    if (std::ranges::count(state.declined, read.source) > 0) return;
+    if (may_fail && read.read != state.progress.pending.first.value && history.state.always_ordered) return;
     if (!keeps_twins_in_order(run, read, lane)) run.decisions[read.decision].may_wait = true;
   });
 }

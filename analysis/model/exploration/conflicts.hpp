@@ -18,8 +18,9 @@ struct Unordered {
 // For a record that is about to join the log.
 [[nodiscard]] Unordered relate_to_earlier(Run& run, const Record& access, bool writes);
 
-// What a read acquires is before it only because of the source that it took.
-void note_contention_before_acquiring(Run& run, const Record& read);
+// What a read acquires is before it only because of the source that it took. Returns the varied reads that
+// are not yet before it.
+[[nodiscard]] std::vector<int> note_contention_before_acquiring(Run& run, const Record& read);
 
 // The lane's pending update may write once it has read, so earlier reads could have waited for it.
 void announce_update(Run& run, int lane);

@@ -2,9 +2,11 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
+#include <optional>
 #include <vector>
 
-#include "litmus/ir/operation.hpp"
+#include "analysis/model/exploration/lane_state.hpp"
 
 namespace dogcat::exploration {
 
@@ -25,12 +27,36 @@ struct ReadOption {
   bool operator==(const ReadOption&) const = default;
 };
 
+// A thread about to read.
+struct PollState {
+  int pc = 0;
+  std::vector<Tracked> live;
+  std::uint64_t time = 0;
+  std::uint64_t digest = 0;
+};
+
+struct Poll {
+  int lane = 0;
+  PendingAccess access;
+  PollState state;
+  std::uint64_t local_digest = 0;
+};
+
+// What a poll would do with each of some values.
+struct Sequels {
+  std::vector<std::optional<std::uint64_t>> next;  // nothing if it would take it in vain; else a digest of what follows
+  // If a good value would only lead it to read again, as in test-and-test-and-set: the poll that it would end with.
+  std::shared_ptr<const PollState> last_poll;
+};
+
 struct Decision {
   ReadOption taken;
   std::vector<ReadOption> untried;
-  std::vector<ReadOption> promises;  // every one that was ever an option
-  std::vector<int> offered;          // the writes that waiting declines
+  std::vector<ReadOption> promises;           // every one that was ever an option
+  std::vector<int> offered;                   // the writes that waiting declines
+  std::shared_ptr<const PollState> skips_to;  // instead of reading
   bool may_poll_in_vain = false;
+  std::shared_ptr<const Poll> poll;  // if later writes that end its wait alike are left out
   // Waiting is tried only once an execution has shown a write that could have come first.
   bool may_wait = false;
   bool has_waited = false;

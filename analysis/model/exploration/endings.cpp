@@ -134,8 +134,10 @@ void add_final_rounds(Run& run, std::vector<std::vector<Ending>>& spins) {
     Record& record = run.log[id];
     if (record.history == nullptr || record.lane() < 0) continue;
     const LaneState::Progress& progress = run.lanes[record.lane()].progress;
-    if (progress.status != LaneStatus::spinning || id < progress.spin_from) continue;
+    if (progress.status != LaneStatus::spinning || id < progress.spin.log_size) continue;
     record.in_final_spin = true;
+    const bool stands_for_later = record.decision >= 0 && run.decisions[record.decision].poll != nullptr;
+    run.lessons.needs_every_source |= stands_for_later && record.source != record.history->last();
     if (record.source >= 0) all.finals.push_back({record.history, record.source});
     if (record.torn_sources < 0) continue;
     for (const int source : run.torn_sources[record.torn_sources]) all.finals.push_back({record.history, source});
@@ -176,6 +178,7 @@ std::optional<Hang> find_hang(Run& run) {
     const LaneState::Progress& progress = run.lanes[lane].progress;
     switch (progress.status) {
       case LaneStatus::ready:
+      case LaneStatus::repeating:
       case LaneStatus::cut:
       case LaneStatus::faulted: return std::nullopt;
       case LaneStatus::unstarted:

@@ -92,7 +92,9 @@ class Explorer {
     Plan& plan = run_.plan;
     const Lessons& lessons = run_.lessons;
     const Origins varied = plan.varied | lessons.must_vary | (aim == Aim::outcomes ? lessons.in_outcome : 0);
-    const bool changed = (varied & read_origins) != plan.varied || (lessons.suspects & ~plan.suspects) != 0;
+    const bool changed = (varied & read_origins) != plan.varied || (lessons.suspects & ~plan.suspects) != 0 ||
+                         (lessons.needs_every_source && plan.skips_like_sources);
+    plan.skips_like_sources = !lessons.needs_every_source;
     plan.varied = varied & read_origins;
     plan.suspects |= lessons.suspects;
     return changed;

@@ -248,6 +248,7 @@ bool is_realizable(Run& run, const Demands& demands) {
   if (!found) run.lessons.gaps.insert(untried_fence_orders);
   // It may be only the fixed reads that no order allows.
   if (found != true) run.lessons.must_vary |= run.totals.contended;
+  if (found != true) run.lessons.needs_every_source |= run.totals.skipped_sources;
   return found == true;
 }
 

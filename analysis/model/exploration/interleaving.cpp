@@ -8,8 +8,8 @@
 namespace dogcat::exploration {
 namespace {
 
-constexpr std::size_t most_accesses_ordered = 512;
-constexpr std::size_t most_orders_tried = 2000;
+constexpr std::size_t most_accesses_ordered = 64;
+constexpr std::size_t most_orders_tried = 500;
 
 class InterleavingSearch {
  public:
@@ -89,6 +89,7 @@ class InterleavingSearch {
 bool has_interleaving(Run& run, const Demands& demands) {
   const auto is_latest = [](const FinalWrite& final) { return final.index == final.history->last(); };
   if (run.totals.read_latest && std::ranges::all_of(demands.finals, is_latest)) return true;
+  if (run.contended_histories.size() > most_accesses_ordered / 2) return false;
   return InterleavingSearch{run, demands}.run();
 }
 

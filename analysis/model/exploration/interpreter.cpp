@@ -175,7 +175,7 @@ std::optional<Tracked> Interpreter::access_shared(const PendingAccess& access, c
     rehearsal_->answered = access;
     return std::exchange(rehearsal_->answer, std::nullopt);
   }
-  History* polled = state_.progress.pending.history;
+  History* polled = rehearsal_->polled;
   rehearsal_->stopped_at = access;
   if (polled->variable == place.variable && polled->block == place.block && polled->offset == place.offset) {
     rehearsal_->stopped_at.history = polled;

@@ -11,6 +11,7 @@ namespace dogcat::exploration {
 
 // A trial of a lane's next instructions, which changes nothing but a copy of its registers.
 struct Rehearsal {
+  History* polled = nullptr;
   std::optional<Tracked> answer;  // for the first access; the next one ends the trial
   PendingAccess answered;
   PendingAccess stopped_at;  // with no history if it is of anything but the answered place

@@ -14,8 +14,9 @@ enum class LaneStatus : std::uint8_t {
   reading,    // it waits for another write
   deferring,  // it waits for an interchangeable thread to read first
   meeting,
-  spinning,  // back in an earlier state with memory unchanged
-  cut,       // by the bound on repeated reads
+  repeating,  // it would be spinning, if all that it meets on the way round are too
+  spinning,   // back in an earlier state with memory unchanged
+  cut,        // by the bound on repeated reads
   faulted,
   finished,
 };
@@ -44,11 +45,14 @@ struct PendingAccess {
   Dependencies context;  // of its address and its guard
 };
 
-// A state that the thread, or a group of threads, has been in since it last changed memory.
+// A state that the thread has been in since it last changed memory.
 struct Visit {
   std::uint64_t state = 0;
   int log_size = 0;
+  std::uint32_t meetings = 0;
   bool repeated = false;
+  std::uint32_t met_lanes = 0;  // since then, in its warp
+  bool met_block = false;
 };
 
 struct RepeatedRead {
@@ -79,14 +83,10 @@ struct LaneState {
     int follows = 0;
     std::uint64_t control_suspects = 0;
     std::uint64_t local_digest = 0;
-    std::uint32_t effects = 0;  // changes of memory, and meetings that a spin cannot repeat
-    std::uint32_t block_meetings = 0;
-    std::uint32_t warp_mask = 0;  // at its last meeting within the warp
-    std::uint32_t warp_mask_changes = 0;
     std::uint32_t meetings = 0;
     int clock_jumps = 0;
     int clock_jump_pc = -1;
-    int spin_from = 0;  // where in the log the round begins that it repeats
+    Visit spin;  // where the round begins that it repeats
     Origins unacquired = 0;
     const History* last_updated = nullptr;  // by a fixed update, whose origin is not yet in `unacquired`
     Origins last_update = 0;
@@ -106,10 +106,8 @@ struct LaneState {
   std::vector<RepeatedRead> repeats;
   std::map<std::uint64_t, int> barrier_uses;
 
-  void note_effect() {
-    ++progress.effects;
-    visits.clear();
-  }
+  // After a change of memory, or a meeting that a spin cannot repeat.
+  void note_effect() { visits.clear(); }
 };
 
 }  // namespace dogcat::exploration

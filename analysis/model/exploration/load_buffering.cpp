@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "analysis/model/exploration/polling.hpp"
 #include "analysis/model/exploration/symmetry.hpp"
 #include "analysis/model/exploration/synchronization.hpp"
 #include "analysis/model/exploration/window.hpp"
@@ -27,6 +28,21 @@ bool coherence_rules_out(const Run& run, const Record& read, const Record& write
   return false;
 }
 
+// Not if the read is a poll that this write would end as its own source does, or not at all.
+void offer_to_wait(Run& run, const Record& read, const Record& write) {
+  Decision& decision = run.decisions[read.decision];
+  const History& history = *write.history;
+  if (decision.may_wait || keeps_twins_in_order(run, read, write.lane())) return;
+  const bool follows_in_order = history.state.always_ordered && write.operation->updates() &&
+                                write.source == history.last() && run.observes_source(write);
+  decision.may_wait = decision.poll == nullptr || read.source < 0 || !follows_in_order ||
+                      run.lanes[read.lane()].progress.local_digest != decision.poll->local_digest;
+  if (decision.may_wait) return;
+  const auto sequels = sequels_of(run, *decision.poll, {run.write(history, read.source).written, write.written}).next;
+  if (!sequels[1]) run.futile_writes.emplace_back(read.decision, run.log.size());
+  decision.may_wait = sequels[1] && (sequels[0] != sequels[1] || !passes_on(run, history, read.source, history.last()));
+}
+
 void offer_promise(Run& run, const Record& read, const Record& write, Value value, std::uint64_t depends_on) {
   run.offers.push_back(
       {read.decision,
@@ -43,13 +59,12 @@ void offer_to_earlier_reads(Run& run, const Record& write, const WriterBeforeRea
   std::optional<int> floor;
   for (const int id : reads) {
     const Record& read = run.log[id];
-    Decision& decision = run.decisions[read.decision];
     if (!run.read_sets.has(before.follows, read.decision)) {
-      // An update has been announced.
-      if (!updates && !keeps_twins_in_order(run, read, write.lane())) decision.may_wait = true;
-      // But it may follow the read through its own source, which then offers itself.
+      if (!updates || !read.wrote()) offer_to_wait(run, read, write);
+      // An update may still follow the read through its own source, which then offers itself.
       if (!updates || read.wrote() || !run.read_sets.has(writer.follows, read.decision)) continue;
     }
+    if (run.precedes(read, write.moment)) continue;
     if (!floor) floor = floor_at(run, *write.history, before.moment).index;
     if (coherence_rules_out(run, read, write, updates && !read.wrote() ? write.source : *floor)) continue;
     if ((run.plan.suspects & read.origin) == 0) {

@@ -34,7 +34,6 @@ void Meetings::reset() {
   passed_.clear();
   cluster_waiters_.clear();
   last_use_.clear();
-  visits_.clear();
   past_.clear();
   const WorkloadCode& code = run_.code;
   running_in_warp_.assign(code.lanes_of_warp.size(), 0);
@@ -131,6 +130,7 @@ bool Meetings::converge() {
     run_.lessons.gaps.insert(
         "`activemask` was taken to hold every lane that reaches it, though lanes may part at will");
   }
+  note_company(Kind::warp, arrivals);
   complete(Kind::active_mask, arrivals);
   return true;
 }
@@ -180,7 +180,7 @@ void Meetings::try_to_complete(const Key& key) {
     pass_to_block(key, std::move(arrivals));
     return;
   }
-  if (stop_if_spinning(kind, arrivals)) return;
+  note_company(kind, arrivals);
   if (kind == Kind::block) note_reuse(key, arrivals);
   const Passed passed = complete(kind, arrivals);
   if (kind != Kind::cluster) return;
@@ -218,48 +218,20 @@ void Meetings::note_reuse(const Key& key, const std::vector<Arrival>& arrivals) 
   }
 }
 
-// A group that meets again as it met before, with memory unchanged and no one else met, would go round for good.
-bool Meetings::stop_if_spinning(Kind kind, const std::vector<Arrival>& arrivals) {
+// A spin can be told to repeat itself only if it meets its warp or its whole block, and no one else.
+void Meetings::note_company(Kind kind, const std::vector<Arrival>& arrivals) {
   const int block = run_.code.seats[arrivals.front().lane].block;
-  const bool is_whole_block = kind == Kind::block && std::ssize(arrivals) == running_in_block_[block];
+  const bool is_whole_block = kind != Kind::cluster && std::ssize(arrivals) == running_in_block_[block];
   std::uint32_t mask = 0;
   for (const Arrival& arrival : arrivals) mask |= std::uint32_t{1} << run_.code.workload.lanes[arrival.lane].lane;
-  bool may_repeat = kind == Kind::warp || kind == Kind::listed || is_whole_block;
-  std::uint64_t group = 0;
   for (const Arrival& arrival : arrivals) {
     LaneState& state = run_.lanes[arrival.lane];
-    LaneState::Progress& progress = state.progress;
-    if (kind == Kind::warp) {
-      progress.warp_mask_changes += std::exchange(progress.warp_mask, mask) != mask ? 1 : 0;
-    } else {
-      ++progress.block_meetings;
+    if (kind != Kind::warp && !is_whole_block) state.note_effect();
+    for (Visit& visit : state.visits) {
+      visit.met_lanes |= kind == Kind::warp ? mask : 0;
+      visit.met_block |= kind != Kind::warp;
     }
-    // Only a meeting that holds all the threads which these ones ever meet may leave their other meetings uncounted.
-    const bool holds_all = is_whole_block || (kind == Kind::listed && std::ssize(arrivals) == running_in_block_[block]);
-    if (kind != Kind::warp && !holds_all) state.note_effect();
-    may_repeat &= arrival.waits && run_.point(arrival.lane).in_loop;
-    if (!may_repeat) continue;
-    const CodePoint& point = run_.point(arrival.lane);
-    run_.budget.spend(2 + std::ssize(point.live) / 4);
-    StateDigest digest = digest_of_registers(point, state.own);
-    digest.add(arrival.lane).add(progress.effects).add(progress.local_digest).add(state.own.time);
-    if (kind == Kind::warp) digest.add(progress.block_meetings).add(progress.warp_mask_changes);
-    group += digest.value();
   }
-  if (!may_repeat) return false;
-  const auto [visit, is_new] = visits_.emplace(group, static_cast<int>(run_.log.size()));
-  if (is_new) return false;
-  bool time_passed = false;
-  for (const Arrival& arrival : arrivals) {
-    LaneState& state = run_.lanes[arrival.lane];
-    time_passed |= let_time_pass(state.own, state.progress.clock_jumps);
-  }
-  if (time_passed) return false;
-  for (const Arrival& arrival : arrivals) {
-    run_.lanes[arrival.lane].progress.status = LaneStatus::spinning;
-    run_.lanes[arrival.lane].progress.spin_from = visit->second;
-  }
-  return true;
 }
 
 Meetings::Passed Meetings::complete(Kind kind, const std::vector<Arrival>& arrivals) {

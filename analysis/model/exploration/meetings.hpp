@@ -1,10 +1,8 @@
 // meetings.hpp: barriers and the instructions of whole warps.
 #pragma once
 
-#include <deque>
 #include <map>
 #include <tuple>
-#include <unordered_map>
 #include <vector>
 
 #include "analysis/model/exploration/lane_state.hpp"
@@ -61,7 +59,7 @@ class Meetings {
   void try_to_complete(const Key& key);
   void pass_to_block(const Key& key, std::vector<Arrival> arrivals);
   void note_reuse(const Key& key, const std::vector<Arrival>& arrivals);
-  [[nodiscard]] bool stop_if_spinning(Kind kind, const std::vector<Arrival>& arrivals);
+  void note_company(Kind kind, const std::vector<Arrival>& arrivals);
   Passed complete(Kind kind, const std::vector<Arrival>& arrivals);
   void deliver_results(const std::vector<Arrival>& arrivals);
   void wait_for_cluster(int lane);
@@ -73,8 +71,7 @@ class Meetings {
   std::map<Key, Passed> passed_;
   std::map<Key, std::vector<int>> cluster_waiters_;
   std::map<Key, std::vector<Moment>> last_use_;
-  std::unordered_map<std::uint64_t, int> visits_;  // a group's state, and the size of the log at that time
-  std::vector<std::uint32_t> running_in_warp_;     // masks
+  std::vector<std::uint32_t> running_in_warp_;  // masks
   std::vector<int> running_in_block_;
   std::vector<int> warps_in_block_;
   std::vector<TracedMeeting> past_;

@@ -27,10 +27,12 @@ struct Record {
   int source = no_source;  // the index of the write that it read
   int torn_sources = -1;   // instead: an entry of Run::torn_sources
   int release_heads = -1;  // of a write: a chain in Run::release_heads
-  int follows = 0;         // of a write: a set of Run::read_sets
-  Origins origin = 0;      // of a read's instruction
-  int decision = -1;       // of a read that is being varied
-  int suspect = -1;        // its bit in Dependencies::suspects
+  int fence_clock = -1;  // of a write, once asked for: the wide `fence.sc` before it, and before those that it updates
+  int follows = 0;       // of a write: a set of Run::read_sets
+  Origins origin = 0;    // of a read's instruction
+  int decision = -1;     // of a read that is being varied
+  int seen_before = 0;   // of an update: the index of the latest write that varied reads had put before it
+  int suspect = -1;      // its bit in Dependencies::suspects
   bool dominates = false;  // it is a write that comes after every earlier access of its history
   bool failed_poll = false;
   bool in_final_spin = false;

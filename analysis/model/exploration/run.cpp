@@ -28,9 +28,11 @@ void Run::reset() {
   torn_sources.clear();
   promises.clear();
   offers.clear();
+  futile_writes.clear();
   late_edges.clear();
   contended_histories.clear();
   sc_fences.clear();
+  observations.clear();
   races.clear();
   faults.clear();
   last_of_kind.clear();

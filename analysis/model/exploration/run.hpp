@@ -7,6 +7,7 @@
 #include <random>
 #include <set>
 #include <string_view>
+#include <unordered_map>
 #include <vector>
 
 #include "analysis/model/exploration/decisions.hpp"
@@ -20,7 +21,8 @@ struct Plan {
   Origins varied = 0;
   Origins suspects = 0;
   bool tears = false;
-  int repeat_bound = 2;  // how often a varied read may return the same value again
+  bool skips_like_sources = true;  // see polling.hpp
+  int repeat_bound = 2;            // how often a varied read may return the same value again
   bool takes_shortcuts = true;
   // If set, choices are drawn at random, and this is the chance of any but the latest write.
   std::optional<double> staleness;
@@ -34,6 +36,7 @@ struct Lessons {
   Origins in_outcome = 0;  // those of them that an outcome depends on
   bool could_tear = false;
   bool outcome_could_tear = false;
+  bool needs_every_source = false;
   bool met_bound = false;
   bool met_nan = false;
   std::set<std::string_view> gaps;          // why a violation may have been missed
@@ -92,6 +95,7 @@ struct Run {
   std::mt19937_64 random{1};
   Memory memory{code};
   PrivateState rehearsal_state;
+  std::unordered_map<std::uint64_t, std::pair<Sequels, Origins>> known_sequels;  // with what steered the rehearsals
 
   std::int64_t number = 0;
   std::vector<LaneState> lanes;
@@ -104,10 +108,12 @@ struct Run {
   std::vector<std::vector<int>> torn_sources;
   std::vector<Promise> promises;
   std::vector<PromiseOffer> offers;
+  std::vector<std::pair<int, int>> futile_writes;  // a decision, and a later write that its poll would take in vain
   // From a release to the acquire of a promised read. Known only at the end, and so in no clock.
   std::vector<std::pair<Moment, Moment>> late_edges;
   std::vector<History*> contended_histories;
   std::vector<int> sc_fences;
+  std::vector<int> observations;  // varied reads that observe another thread's write
   std::map<std::pair<const Instruction*, const Instruction*>, RacingPairs> races;
   std::vector<Fault> faults;
   std::map<std::uint64_t, int> last_of_kind;  // of the interchangeable threads
@@ -120,6 +126,7 @@ struct Run {
     Origins in_control = 0;
     Origins acquired = 0;
     bool read_latest = true;
+    bool skipped_sources = false;
     bool abandoned = false;
   } totals;
 };

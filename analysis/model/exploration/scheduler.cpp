@@ -48,25 +48,53 @@ void visit_loop_head(Run& run, int lane) {
   LaneState::Progress& progress = state.progress;
   const CodePoint& point = run.point(lane);
   run.budget.spend(2 + std::ssize(point.live) / 4);
-  const std::uint64_t digest =
-      digest_of_registers(point, state.own).add(progress.local_digest).add(progress.meetings).value();
+  const std::uint64_t digest = digest_of_registers(point, state.own).add(progress.local_digest).value();
   const int log_size = static_cast<int>(run.log.size());
   const auto visit = std::ranges::find(state.visits, digest, &Visit::state);
   if (visit == state.visits.end()) {
     if (state.visits.size() == most_visits_kept) state.visits.erase(state.visits.begin(), state.visits.end() - 32);
-    state.visits.push_back({digest, log_size});
+    state.visits.push_back({digest, log_size, progress.meetings});
     return;
   }
   if (std::exchange(progress.clock_jump_pc, state.own.pc) != state.own.pc) progress.clock_jumps = 0;
   if (let_time_pass(state.own, progress.clock_jumps)) {
     state.visits.clear();
     state.repeats.clear();
-  } else if (!visit->repeated && may_hide_a_race(run, lane, visit->log_size)) {
-    *visit = {digest, log_size, true};
+  } else if (!visit->repeated && visit->meetings == progress.meetings && may_hide_a_race(run, lane, visit->log_size)) {
+    *visit = {digest, log_size, progress.meetings, true};
   } else {
-    progress.status = LaneStatus::spinning;
-    progress.spin_from = visit->log_size;
+    progress.status = visit->meetings == progress.meetings ? LaneStatus::spinning : LaneStatus::repeating;
+    progress.spin = *visit;
+    state.visits.erase(visit);
   }
+}
+
+// For when nothing else can run. Threads that repeat a round together spin for good; the others go on.
+bool resume_those_not_in_step(Run& run, const std::vector<int>& lanes) {
+  const auto progress = [&](int lane) -> LaneState::Progress& { return run.lanes[lane].progress; };
+  const auto meetings_in_round = [&](int lane) { return progress(lane).meetings - progress(lane).spin.meetings; };
+  for (bool changed = true; std::exchange(changed, false);) {
+    for (const int lane : lanes) {
+      if (progress(lane).status != LaneStatus::repeating) continue;
+      const Visit& round = progress(lane).spin;
+      const LaneSeat& seat = run.code.seats[lane];
+      const std::vector<int>& near =
+          round.met_block ? run.code.lanes_of_block[seat.block] : run.code.lanes_of_warp[seat.warp];
+      run.budget.spend(std::ssize(near) / 16);
+      const bool in_step = std::ranges::all_of(near, [&](int other) {
+        const bool has_met = round.met_block || ((round.met_lanes >> run.code.workload.lanes[other].lane) & 1) != 0;
+        return !has_met || progress(other).status == LaneStatus::finished ||
+               (progress(other).status == LaneStatus::repeating && meetings_in_round(other) == meetings_in_round(lane));
+      });
+      if (!in_step) run.make_ready(lane);
+      changed |= !in_step;
+    }
+  }
+  if (!run.ready.empty()) return true;
+  for (const int lane : lanes) {
+    if (progress(lane).status == LaneStatus::repeating) progress(lane).status = LaneStatus::spinning;
+  }
+  return false;
 }
 
 void take_turn(Run& run, int lane) {
@@ -106,7 +134,7 @@ bool run_stage(Run& run, const std::vector<int>& lanes, int clock, int follows) 
       run.ready.pop_front();
       take_turn(run, lane);
     }
-  } while (!run.totals.abandoned && run.meetings.converge());
+  } while (!run.totals.abandoned && (run.meetings.converge() || resume_those_not_in_step(run, lanes)));
   return std::ranges::all_of(lanes, [&](int lane) { return run.lanes[lane].progress.status == LaneStatus::finished; });
 }
 

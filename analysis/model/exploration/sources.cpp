@@ -125,24 +125,41 @@ class SourceFinder {
   std::optional<Window> window_;
 };
 
+Sequels sequels_of_writes(Run& run, const Poll* poll, const History& history, const std::vector<int>& indices) {
+  if (poll == nullptr) {
+    return {{indices.begin(), indices.end()}};
+  }
+  std::vector<Tracked> values;
+  values.reserve(indices.size());
+  for (const int index : indices) values.push_back(run.write(history, index).written);
+  return sequels_of(run, *poll, values);
+}
+
 // Fixed updates that are not ordered with the read could have come in other orders, and shown it any partial result.
-// That changes nothing only if it polls until they are all done.
-void vary_updates_if_seen(Run& run, int lane) {
+// That changes nothing only if it polls until some are all done, and the rest come after those in any case.
+void vary_updates_if_seen(Run& run, int lane, const Poll* poll) {
   const LaneState::Progress& progress = run.lanes[lane].progress;
   const History& history = *progress.pending.history;
   if ((history.state.fixed_updates & ~run.lessons.must_vary) == 0) return;
-  std::vector<int> partial;
+  std::vector<int> latest_first;
   bool any_unordered = false;
   for (int index = history.last(); index >= 0; --index) {
-    const Record& write = run.write(history, index);
+    const Record& write = run.write(history, latest_first.emplace_back(index));
     const bool precedes = run.precedes(write, progress.now);
     any_unordered |= !precedes && write.fixed_origin() != 0;
-    if (index != history.last()) partial.push_back(index);
     if (precedes && (write.dominates || write.operation == nullptr)) break;
   }
-  if (any_unordered && (!history.state.algebra.has_one_step() || futile_polls(run, lane, partial) != partial)) {
-    run.lessons.must_vary |= history.state.fixed_updates;
+  if (!any_unordered) return;
+  bool is_blind = poll != nullptr && history.state.algebra.has_one_step();
+  const auto sequels = (is_blind ? sequels_of_writes(run, poll, history, latest_first) : Sequels{}).next;
+  const auto first_exit =
+      std::find_if(sequels.rbegin(), sequels.rend(), [](const auto& one) { return one.has_value(); });
+  const auto later = static_cast<int>(sequels.rend() - first_exit) - 1;
+  for (int at = 0; at < later; ++at) {
+    is_blind &= run.plan.skips_like_sources && (!sequels[at] || sequels[at] == *first_exit) &&
+                run.write(history, latest_first[at]).seen_before >= latest_first[later];
   }
+  if (!is_blind) run.lessons.must_vary |= history.state.fixed_updates;
 }
 
 void take_first(Run& run, Decision& decision) {
@@ -172,22 +189,34 @@ Decision decide_source(Run& run, int lane) {
   const History& history = *state.progress.pending.history;
   SourceFinder finder{run, lane};
   run.lessons.must_vary |= finder.floor().relies_on | history.state.order_origins;
-  vary_updates_if_seen(run, lane);
+  const std::shared_ptr<const Poll> poll = capture_poll(run, lane);
+  vary_updates_if_seen(run, lane, poll.get());
 
-  Decision decision;
   const std::optional<int> agreeing = finder.agreeing_writes();
   const std::vector<int> sources = agreeing ? std::vector{history.last()} : finder.consistent();
-  const std::vector<int> futile = futile_polls(run, lane, sources);
-  decision.may_poll_in_vain = !futile.empty();
-  for (auto index = sources.rbegin(); index != sources.rend(); ++index) {
-    if (std::ranges::count(futile, *index) > 0 || std::ranges::count(state.declined, *index) > 0) continue;
-    decision.offered.push_back(*index);
-    decision.untried.push_back({agreeing ? ReadOption::Kind::any : ReadOption::Kind::write, agreeing.value_or(*index)});
+  const auto [sequels, last_poll] = sequels_of_writes(run, poll.get(), history, sources);
+  if (last_poll != nullptr) return {.skips_to = last_poll};
+  Decision decision{.may_poll_in_vain = std::ranges::count(sequels, std::optional<std::uint64_t>{}) > 0};
+  if (poll != nullptr && run.plan.skips_like_sources && history.state.always_ordered &&
+      !poll->access.operation->updates()) {
+    const bool is_spin = decision.may_poll_in_vain || state.progress.polled_in_vain || run.point(lane).in_loop;
+    if (is_spin) decision.poll = poll;
+  }
+  for (int at = static_cast<int>(sources.size()) - 1; at >= 0; --at) {
+    if (!sequels[at] || std::ranges::count(state.declined, sources[at]) > 0) continue;
+    bool has_like_before = false;
+    for (int before = at + 1; decision.poll != nullptr && before < std::ssize(sources) && !has_like_before; ++before) {
+      has_like_before = sequels[before] == sequels[at] && passes_on(run, history, sources[before], sources[at]);
+    }
+    if (has_like_before) continue;
+    decision.offered.push_back(sources[at]);
+    decision.untried.push_back(
+        {agreeing ? ReadOption::Kind::any : ReadOption::Kind::write, agreeing.value_or(sources[at])});
   }
   // A later write may need a coherence order that only a source which is left out here allows.
   decision.may_wait = !history.state.always_ordered && decision.offered.size() < sources.size();
   // The thread may instead miss the value that would end its spin, and see only the last.
-  decision.may_wait |= !futile.empty() && futile.front() == history.last();
+  decision.may_wait |= !sources.empty() && !sequels.front() && sources.front() == history.last();
   finder.add_torn_options(sources, state.declined, decision);
   take_first(run, decision);
   return decision;
@@ -195,8 +224,14 @@ Decision decide_source(Run& run, int lane) {
 
 std::vector<int> futile_sources(Run& run, int lane) {
   SourceFinder finder{run, lane};
-  const int last = run.lanes[lane].progress.pending.history->last();
-  return futile_polls(run, lane, finder.agreeing_writes() ? std::vector{last} : finder.consistent());
+  const History& history = *run.lanes[lane].progress.pending.history;
+  const std::vector<int> sources = finder.agreeing_writes() ? std::vector{history.last()} : finder.consistent();
+  const auto sequels = sequels_of_writes(run, capture_poll(run, lane).get(), history, sources).next;
+  std::vector<int> futile;
+  for (std::size_t at = 0; at < sources.size(); ++at) {
+    if (!sequels[at]) futile.push_back(sources[at]);
+  }
+  return futile;
 }
 
 std::vector<Value> torn_values(std::vector<Value> whole, std::set<std::string_view>& gaps) {

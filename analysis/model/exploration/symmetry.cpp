@@ -41,7 +41,7 @@ bool defers_to_twin(Run& run, int lane) {
 void release_twin(Run& run, int lane) {
   LaneState::Progress& progress = run.lanes[lane].progress;
   if (progress.first_read >= 0) return;
-  progress.first_read = run.totals.decisions - 1;
+  progress.first_read = std::max(0, run.totals.decisions - 1);
   if (progress.deferred >= 0) run.make_ready(progress.deferred);
 }
 

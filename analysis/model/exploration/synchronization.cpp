@@ -29,6 +29,46 @@ void acquire(Run& run, int lane, const Operation& tail, const History* only) {
   });
 }
 
+bool is_wide_sc(const Run& run, const Operation& fence) {
+  return fence.order == Order::sc && fence.scope >= (run.code.has_several_devices ? Scope::sys : Scope::gpu);
+}
+
+int fences_before(Run& run, const History& history, int index) {
+  int first = index;
+  for (const Record* write = &run.write(history, first); write->fence_clock < 0 && run.observes_source(*write);) {
+    write = &run.write(history, first = write->source);
+  }
+  for (int at = first; at <= index; ++at) {
+    Record& write = run.log[history.writes[at]];
+    const bool continues = run.observes_source(write);
+    const int inherited = continues ? run.write(history, write.source).fence_clock : 0;
+    if (write.fence_clock >= 0 || inherited < 0) continue;
+    std::vector<Moment> fences;
+    for (const int id : run.sc_fences) {
+      const Record& fence = run.log[id];
+      if (is_wide_sc(run, *fence.operation) && run.precedes(fence, write.moment)) fences.push_back(fence.moment);
+    }
+    run.budget.spend(1 + std::ssize(run.sc_fences) / 2);
+    write.fence_clock = fences.empty() ? inherited : run.clocks.joined(inherited, fences, run.budget);
+  }
+  return run.write(history, index).fence_clock;
+}
+
+// If a write after one `fence.sc` is observed before another, the axioms leave only one order for the two. That is
+// what makes `__threadfence(); __syncthreads();` and then one thread's flag work, so it is worth knowing at once.
+void follow_earlier_fences(Run& run, int lane) {
+  Moment& now = run.lanes[lane].progress.now;
+  std::vector<Moment> earlier;
+  run.budget.spend(std::ssize(run.observations) / 4);
+  for (const int id : run.observations) {
+    const Record& read = run.log[id];
+    if (!run.precedes(read, now)) continue;
+    const int clock = fences_before(run, *read.history, read.source);
+    if (clock != 0) earlier.push_back({lane, now.epoch, clock});
+  }
+  if (!earlier.empty()) now.clock = run.clocks.joined(now.clock, earlier, run.budget);
+}
+
 // A later head of the same scope releases all that an earlier one does.
 void add_release(LaneState& state, const ReleaseHead& head) {
   std::erase_if(state.releases, [&](const ReleaseHead& old) {
@@ -86,6 +126,7 @@ void apply_fence(Run& run, int lane, const Operation& fence) {
     run.totals.acquired |= state.progress.unacquired | state.progress.last_update;
     acquire(run, lane, fence, nullptr);
   }
+  if (is_wide_sc(run, fence) && run.plan.takes_shortcuts) follow_earlier_fences(run, lane);
   if (fence.releases()) add_release(state, {&fence, state.progress.now});
 }
 

@@ -17,8 +17,8 @@ Window::Window(Run& run, const History& history, const Moment* reader) : run_{ru
     if (write.operation == nullptr) break;
     run.budget.spend(1 + (write.dominates ? std::ssize(accesses_) / 4 : 0));
     const auto follows_it = [&](const Record* later) { return run.precedes(write, later->moment); };
-    if (write.dominates && !write.in_final_spin && run.promises.empty() && (reader == nullptr || run.precedes(write, *reader)) &&
-        std::ranges::all_of(accesses_, follows_it)) {
+    if (write.dominates && !write.in_final_spin && run.promises.empty() &&
+        (reader == nullptr || run.precedes(write, *reader)) && std::ranges::all_of(accesses_, follows_it)) {
       break;
     }
     accesses_.push_back(&write);
@@ -92,15 +92,18 @@ Floor floor_at(const Run& run, const History& history, const Moment& now) {
   while (!run.precedes(run.write(history, floor.index), now)) --floor.index;
   int by_varied_reads = floor.index;
   run.budget.spend(1 + (history.last() - floor.index) / 4);
+  int seen = 0;
   for (auto id = history.reads.rbegin(); id != history.reads.rend(); ++id) {
-    if (by_varied_reads == history.last() || *id < history.writes[by_varied_reads + 1]) break;
+    const int known = history.state.fixed_updates != 0 ? seen : by_varied_reads;
+    if (known == history.last() || *id < history.writes[known + 1]) break;
     run.budget.spend(1);
     const Record& read = run.log[*id];
-    if (read.source <= by_varied_reads || !run.precedes(read, now) || !run.observes_source(read)) continue;
+    if (read.source <= known || !run.precedes(read, now) || !run.observes_source(read)) continue;
     floor.index = std::max(floor.index, read.source);
-    floor.relies_on |= read.fixed_origin();
-    if (read.decision >= 0) by_varied_reads = read.source;
+    if (read.source > by_varied_reads) floor.relies_on |= read.fixed_origin();
+    if (read.decision >= 0) by_varied_reads = std::max(by_varied_reads, seen = read.source);
   }
+  floor.by_varied_reads = seen;
   if (by_varied_reads == floor.index) floor.relies_on = 0;
   return floor;
 }

@@ -47,6 +47,7 @@ class Window {
 struct Floor {
   int index = 0;
   Origins relies_on = 0;  // fixed reads, without which it would be lower
+  int by_varied_reads = 0;
 };
 [[nodiscard]] Floor floor_at(const Run& run, const History& history, const Moment& now);
 
