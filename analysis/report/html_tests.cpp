@@ -124,11 +124,15 @@ std::string finding_side_by_side(const TestGroup& group) {
   std::string text = single_line(target_subject(first), 160) + ": " +
                      rates_side_by_side(group, [](const TestResult& test) { return test.target.count; });
   if (!first.target.allowed) text += ", forbidden";
+  if (std::ranges::all_of(group.results, [](auto* test) { return test->target.count == 0; }))
+    text += reservations(first);
   const auto timed_out = std::ranges::find_if(group.results, [](auto* test) { return timed_out_count(*test) > 0; });
   if (timed_out != group.results.end()) {
     text += fmt::format("; {}: {}", single_line(timeout_words(**timed_out), 80),
                         rates_side_by_side(group, timed_out_count));
   }
+  if (std::ranges::any_of(group.results, [](auto* test) { return test->hang.has_value(); }))
+    text += ", a confirmed hang";
   std::vector<std::uint64_t> controls;
   for (const TestResult* test : group.results) {
     if (test->control) controls.push_back(test->control->count);
