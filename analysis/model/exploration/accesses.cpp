@@ -198,7 +198,8 @@ Tracked commit(Run& run, int lane, const ReadOption* option, int decision) {
     run.totals.skipped_sources |= decision >= 0 && run.decisions[decision].poll != nullptr;
     result = take_value(run, record, *option);
     result.on.suspects |= claim_suspect_bit(run, record);
-    record.written.on |= result.on;
+    // What an exchange writes does not depend on what it reads (§8.10.4).
+    if (operation.instruction->arithmetic != Arithmetic::exch) record.written.on |= result.on;
     result.on.origins |= record.fixed_origin();
     history.state.fixed_reads |= record.fixed_origin();
     history.state.has_varied_read |= decision >= 0;

@@ -62,7 +62,8 @@ void offer_to_earlier_reads(Run& run, const Record& write, const WriterBeforeRea
     if (!run.read_sets.has(before.follows, read.decision)) {
       if (!updates || !read.wrote()) offer_to_wait(run, read, write);
       // An update may still follow the read through its own source, which then offers itself.
-      if (!updates || read.wrote() || !run.read_sets.has(writer.follows, read.decision)) continue;
+      const bool takes_turns = read.wrote() && !write.history->state.has_race;
+      if (!updates || takes_turns || !run.read_sets.has(writer.follows, read.decision)) continue;
     }
     if (run.precedes(read, write.moment)) continue;
     if (!floor) floor = floor_at(run, *write.history, before.moment).index;
