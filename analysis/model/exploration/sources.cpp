@@ -150,7 +150,7 @@ void vary_updates_if_seen(Run& run, int lane, const Poll* poll) {
     if (precedes && (write.dominates || write.operation == nullptr)) break;
   }
   if (!any_unordered) return;
-  bool is_blind = poll != nullptr && history.state.algebra.has_one_step();
+  bool is_blind = poll != nullptr && !poll->access.operation->updates() && history.state.algebra.has_one_step();
   const auto sequels = (is_blind ? sequels_of_writes(run, poll, history, latest_first) : Sequels{}).next;
   const auto first_exit =
       std::find_if(sequels.rbegin(), sequels.rend(), [](const auto& one) { return one.has_value(); });
