@@ -176,6 +176,7 @@ class RoleWriter {
       case Opcode::pause: break;
       case Opcode::exit: add({leave()}); break;
       case Opcode::collective:
+      case Opcode::asynchronous:
       case Opcode::trap: throw std::logic_error{"the emitter was given an instruction that cannot be run"};
     }
   }

@@ -9,7 +9,7 @@
 //   Word compute(const Instruction&, std::span<const Word> operands, int result);
 //   std::optional<bool> decide(Relation, Type, const Operand&, const Operand&);   empty while it is not known
 //   std::optional<Word> perform(const Operation&, Word first, Word second);       what it read; empty to wait
-//   bool meet(const Instruction&);                        a barrier or a collective; false to wait
+//   bool meet(const Instruction&);                        a barrier, collective or asynchronous; false to wait
 //
 // ConcreteMachine supplies the middle four where a Word is a plain Value.
 #pragma once
@@ -147,6 +147,7 @@ Flow execute(Machine& machine, const Instruction& instruction, const Operations&
     }
     case Opcode::barrier_sync:
     case Opcode::barrier_arrive:
+    case Opcode::asynchronous:
     case Opcode::collective: return machine.meet(instruction) ? Flow::next : Flow::wait;
     case Opcode::exit: return Flow::exit;
     case Opcode::trap: return Flow::trap;

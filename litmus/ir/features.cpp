@@ -14,6 +14,8 @@ std::string_view beyond_back_ends(const Instruction& instruction) {
   if (instruction.opcode == Opcode::collective) return "an instruction for a whole warp";
   if (instruction.is_barrier() && instruction.barrier_kind == BarrierKind::block) return "a barrier that counts";
   if (instruction.is_barrier() && instruction.barrier_kind == BarrierKind::cluster) return "a cluster's barrier";
+  if (instruction.opcode == Opcode::asynchronous || instruction.proxy == Proxy::async)
+    return "an asynchronous instruction";
   if (instruction.opcode == Opcode::trap) return "a trap";
   if (instruction.updates() && is_narrow_float(instruction.type)) return "an atomic on 16-bit floats";
   return {};

@@ -1,6 +1,7 @@
 // instruction.hpp: one instruction, whether it was written in a table or made by a compiler. evaluator.hpp runs it.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -15,8 +16,8 @@ namespace dogcat {
 enum class Scope : std::uint8_t { cta, cluster, gpu, sys };
 // `volatile_` and `mmio` come with Scope::sys, and act as relaxed. `sc` is for fences. A weak access ignores its scope.
 enum class Order : std::uint8_t { weak, volatile_, mmio, relaxed, acquire, release, acq_rel, sc };
-// `alias` is for proxy fences only; `non_coherent` is ld.global.nc.
-enum class Proxy : std::uint8_t { generic, surface, texture, constant, alias, non_coherent };
+// `alias` and `async` are for proxy fences only; `non_coherent` is ld.global.nc.
+enum class Proxy : std::uint8_t { generic, surface, texture, constant, alias, non_coherent, async };
 // The window that an address points into. `shared` covers the blocks of a cluster too.
 enum class StateSpace : std::uint8_t { generic, global, shared, local, constant, parameter };
 
@@ -101,7 +102,7 @@ enum class Opcode : std::uint8_t {
   atomic,          // results <- [address], which becomes arithmetic(old, operands); cas takes {expected, new}
   reduction,       // an atomic with no result
   fence,           // order, scope
-  proxy_fence,     // proxy
+  proxy_fence,     // proxy; for Proxy::async, address.space limits it to that space
   move,            // results[0] <- operands[0]
   compute,         // results <- calculate(operands)
   label,           // label
@@ -110,6 +111,7 @@ enum class Opcode : std::uint8_t {
   barrier_sync,    // see BarrierKind
   barrier_arrive,  // likewise, without waiting
   collective,      // results <- collective_result(the lanes' operands); the last operand is the mask of lanes
+  asynchronous,    // see AsyncAction
   pause,           // nanosleep, a prefetch or printf, none of which another thread can tell
   exit,
   trap,  // `label` holds what to tell the user, such as a failed assertion
@@ -140,6 +142,33 @@ enum class Collective : std::uint8_t {
   active_mask,  // has no operand
 };
 
+// `address` is the mbarrier, or else the destination. Each has all of the operands that stand beside it.
+enum class AsyncAction : std::uint8_t {
+  none,
+  init,  // count
+  inval,
+  arrive,       // count, expected bytes. The token, if it is wanted, is the result
+  arrive_drop,  // likewise
+  expect_tx,    // bytes
+  complete_tx,  // bytes
+  test_token,   // token. test_wait and try_wait, whose result is a predicate
+  test_parity,  // parity
+  copy,         // size, size of the source. cp.async, from `source`
+  bulk_copy,    // size. It completes on `signal`, or else in a bulk group
+  bulk_reduce,  // likewise, by `arithmetic` on elements of `type`
+  store,        // a value for each element. st.async, which completes on `signal`
+  reduce,       // value. red.async, likewise
+  commit,
+  wait,  // how many groups may be pending
+  wait_all,
+  arrive_after_copies,  // cp.async.mbarrier.arrive
+  arrive_after_copies_noinc,
+  bulk_commit,
+  bulk_wait,       // how many groups may be pending
+  bulk_wait_read,  // likewise
+  release_inits,   // fence.mbarrier_init
+};
+
 struct Instruction {
   Opcode opcode = Opcode::load;
   Order order = Order::weak;
@@ -162,6 +191,9 @@ struct Instruction {
   int barrier = 0;
   BarrierKind barrier_kind = BarrierKind::listed;
   Collective collective = Collective::none;
+  AsyncAction action = AsyncAction::none;
+  Address source;
+  std::optional<Address> signal;
   std::optional<Guard> guard;
   // A trap that stands for PTX that dogcat does not support. If a thread reaches it, `label` is the error.
   bool unsupported = false;
@@ -175,6 +207,15 @@ struct Instruction {
   [[nodiscard]] bool accesses_memory() const { return reads() || writes(); }
   [[nodiscard]] bool is_barrier() const { return opcode == Opcode::barrier_sync || opcode == Opcode::barrier_arrive; }
   [[nodiscard]] bool jumps() const { return opcode == Opcode::jump || opcode == Opcode::branch; }
+  [[nodiscard]] bool copies() const { return action >= AsyncAction::copy && action <= AsyncAction::bulk_reduce; }
+  // `address`, `source` and `signal`; null for those that it does not have.
+  [[nodiscard]] std::array<const Address*, 3> addresses() const {
+    const bool has_address = accesses_memory() || (action >= AsyncAction::init && action <= AsyncAction::reduce) ||
+                             action == AsyncAction::arrive_after_copies ||
+                             action == AsyncAction::arrive_after_copies_noinc;
+    return {has_address ? &address : nullptr, copies() ? &source : nullptr, signal ? &*signal : nullptr};
+  }
+  [[nodiscard]] Address* address_at(int index) { return const_cast<Address*>(addresses().at(index)); }
   // It only sets registers from registers.
   [[nodiscard]] bool is_pure() const { return opcode == Opcode::move || opcode == Opcode::compute; }
   // A `compute` that apply() works out.

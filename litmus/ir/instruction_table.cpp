@@ -75,6 +75,8 @@ constexpr auto make_forms() {
       across_warp("match", Collective::match_any),
       across_warp("elect", Collective::elect),
       across_warp("activemask", Collective::active_mask),
+      {"mbarrier", Opcode::asynchronous},
+      {"cp", Opcode::asynchronous},
       {"nanosleep", Opcode::pause},
       {"prefetch", Opcode::pause},
       {"prefetchu", Opcode::pause},
@@ -209,6 +211,12 @@ const InstructionForm* form_of(const Instruction& compute) {
 Roles roles_of(const Instruction& instruction) {
   if (instruction.opcode == Opcode::compute) return roles_by_function[static_cast<int>(instruction.function)];
   if (instruction.is_barrier() && instruction.barrier_kind == BarrierKind::block) return {"t", "uu"};
+  if (instruction.opcode == Opcode::asynchronous) {
+    using enum AsyncAction;
+    const AsyncAction action = instruction.action;
+    return {action == test_token || action == test_parity ? "p" : "t",
+            action == test_token || action == store || action == reduce ? "tttt" : "uu"};
+  }
   if (instruction.opcode != Opcode::collective) return {"t", "tt"};
   switch (instruction.collective) {
     case Collective::shuffle_up:

@@ -14,7 +14,9 @@ void step_back_over(const Instruction& instruction, RegisterSet& live) {
   } else {
     for (const int result : instruction.results) live.remove(result);
   }
-  if (instruction.address.reg >= 0) live.add(instruction.address.reg);
+  for (const Address* address : instruction.addresses()) {
+    if (address != nullptr && address->reg >= 0) live.add(address->reg);
+  }
   for (const Operand& operand : instruction.operands) {
     if (operand.is_register()) live.add(operand.reg);
   }

@@ -19,6 +19,7 @@ std::optional<OperationKind> operation_kind(Opcode opcode) {
     case Opcode::barrier_sync:
     case Opcode::barrier_arrive:
     case Opcode::collective:
+    case Opcode::asynchronous:
     case Opcode::pause:
     case Opcode::exit:
     case Opcode::trap: break;

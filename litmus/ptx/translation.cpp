@@ -136,7 +136,11 @@ class Translator {
         throw Shortfall{"the address of a function's parameter"};
       }
     }
-    if (instruction.accesses_memory()) resolve_address(statement);
+    for (int index = 0; index < 3; ++index) {
+      if (instruction.address_at(index) != nullptr)
+        resolve_address(instruction, statement.addresses[index], *instruction.address_at(index));
+    }
+    if (instruction.action == AsyncAction::copy) make_size_of_predicate(instruction.operands);
     if (instruction.opcode == Opcode::jump)
       instruction.label = label_of(names_.label(statement.label, BodyPart::Kind::label));
     if (statement.form->name == "ret" && !routine_.is_kernel) {
@@ -145,14 +149,26 @@ class Translator {
     add(std::move(instruction));
   }
 
-  void resolve_address(syntax::Statement& statement) {
-    Instruction& access = statement.instruction;
-    const Token& base = statement.address;
-    if (statement.index || base.negated || syntax::is_digit(base.word.text[0]) || base.word.text[0] == '-') {
+  // cp.async may be told to ignore its source, which is to read 0 bytes of it.
+  void make_size_of_predicate(std::vector<Operand>& sizes) {
+    constexpr Type type{TypeKind::bits, 4};
+    if (!sizes[1].is_register() || context_.storage.type_of(sizes[1].reg) != predicate_type) return;
+    const int size = context_.storage.implied_register("source_size", type);
+    add({.opcode = Opcode::compute,
+         .type = type,
+         .function = Function::selp,
+         .results = {size},
+         .operands = {{}, sizes[0], sizes[1]}});
+    sizes[1] = {.reg = size};
+  }
+
+  void resolve_address(Instruction& access, const syntax::WrittenAddress& written, Address& address) {
+    const Token& base = written.base;
+    if (written.index || base.negated || syntax::is_digit(base.word.text[0]) || base.word.text[0] == '-') {
       throw Shortfall{};
     }
     const Home home = names_.home(base);
-    const bool parameter = statement.space == StateSpace::parameter;
+    const bool parameter = written.space == StateSpace::parameter;
     if (home.reg >= 0 && home.is_parameter) {
       if (!parameter || base.offset != 0 || access.updates() || access.elements > 1 || access.bytes() > home.bytes) {
         throw Shortfall{"an access to part of a parameter"};
@@ -162,14 +178,14 @@ class Translator {
       access.opcode = Opcode::move;
       return;
     }
-    Address& address = access.address = {.location = -1, .offset = static_cast<int>(base.offset), .reg = home.reg};
+    address = {.location = -1, .offset = static_cast<int>(base.offset), .reg = home.reg};
     if (home.reg >= 0) {
       // The address of a function's parameter is a local one.
-      address.space = parameter && !routine_.is_kernel ? StateSpace::local : statement.space;
+      address.space = parameter && !routine_.is_kernel ? StateSpace::local : written.space;
       return;
     }
     address.space = home.symbol.space;
-    if (statement.space != StateSpace::generic && statement.space != address.space &&
+    if (written.space != StateSpace::generic && written.space != address.space &&
         !(parameter && address.space == StateSpace::local)) {
       context_.source.fail(base.word.offset, "this variable is in another space than the access names", "");
     }

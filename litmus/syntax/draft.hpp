@@ -1,6 +1,7 @@
 // draft.hpp: a test while it is being read. Types come from all of its accesses, so constants wait here as text.
 #pragma once
 
+#include <array>
 #include <map>
 #include <optional>
 #include <string>
@@ -26,15 +27,19 @@ struct RegisterDraft {
   bool observable = false;  // declared other than by `.reg`, and so kept even if no instruction needs it
 };
 
+struct AddressDraft {
+  Word name;
+  std::optional<Space> space;
+  int element = 0;  // `a[3]`
+};
+
 struct InstructionDraft {
   Instruction instruction;
   std::size_t offset = 0;
   std::optional<Type> type;  // as written: of one element of a vector, but of the whole of a split access
-  std::optional<Space> space;
   int alignment = 0;
-  Word location;
-  int element = 0;             // `a[3]`
-  std::vector<Word> operands;  // the text of each of instruction.operands
+  std::array<AddressDraft, 3> addresses;  // as Instruction::addresses() orders them; or the one that it takes
+  std::vector<Word> operands;             // the text of each of instruction.operands
   Word label;
 };
 

@@ -60,7 +60,7 @@ void start_with_address(Draft& draft, int thread, int reg, const Word& location)
       thread, {.instruction = {.opcode = Opcode::move, .results = {reg}, .operands = {{.location = address.location}}},
                .offset = location.offset,
                .type = draft.threads[thread].registers[reg].type,
-               .location = location,
+               .addresses = {{{.name = location}}},
                .operands = {location}});
 }
 

@@ -26,16 +26,18 @@ class NameResolver {
   InstructionDraft resolve() {
     if (statement_.guard) instruction_.guard = {register_for(*statement_.guard), statement_.guard->negated};
     // Before the results, since `ld x, [x]` loads from the location x.
-    const bool through_register = instruction_.accesses_memory() && holds_address(statement_.address);
+    std::array<bool, 3> through_register{};
+    for (int index = 0; index < 3; ++index) through_register[index] = holds_address(statement_.addresses[index]);
     for (const Token& token : statement_.results) add_result(token);
     if (is_move_by_load()) {
       instruction_.opcode = Opcode::move;
-      statement_.operands = {statement_.address};
-    } else if (instruction_.accesses_memory()) {
-      resolve_address(through_register);
+      statement_.operands = {statement_.addresses[0].base};
     } else if (instruction_.is_barrier() && instruction_.barrier_kind == BarrierKind::listed) {
       instruction_.barrier = number(statement_.operands.front(), "the number of a barrier", limits::place_number);
       statement_.operands.erase(statement_.operands.begin());
+    }
+    for (int index = 0; index < 3; ++index) {
+      if (instruction_.address_at(index) != nullptr) resolve_address(index, through_register[index]);
     }
     for (const Token& token : statement_.operands) add_operand(token);
     return std::move(result_);
@@ -58,15 +60,16 @@ class NameResolver {
   }
 
   // An undeclared location may share its name with a register, so only a thread that deals in addresses has `[p]`.
-  [[nodiscard]] bool holds_address(const Token& token) const {
-    if (token.marked) return statement_.bracketed;
+  [[nodiscard]] bool holds_address(const WrittenAddress& written) const {
+    const Token& token = written.base;
+    if (token.marked || !written.bracketed) return written.bracketed;
     const bool plainly_register = token.word.text.starts_with('r') && is_numbered_register(token.word.text);
-    return statement_.bracketed && is_register(token) && (plainly_register || draft_.threads[thread_].takes_addresses);
+    return is_register(token) && (plainly_register || draft_.threads[thread_].takes_addresses);
   }
 
   [[nodiscard]] bool is_move_by_load() const {
-    const Token& source = statement_.address;
-    return lower_case(statement_.mnemonic.text) == "ld" && !statement_.bracketed && !statement_.index &&
+    const auto& [space, source, bracketed, index] = statement_.addresses[0];
+    return lower_case(statement_.mnemonic.text) == "ld" && !bracketed && !index &&
            (is_constant(source.word.text) || is_register(source));
   }
 
@@ -89,26 +92,29 @@ class NameResolver {
     instruction_.results.push_back(index);
   }
 
-  void resolve_address(bool through_register) {
-    const Token& base = statement_.address;
-    Address& address = instruction_.address;
-    result_.location = base.word;
-    if (statement_.space != StateSpace::generic) {
-      result_.space = statement_.space == StateSpace::global ? Space::global : Space::shared;
+  void resolve_address(int index, bool through_register) {
+    const WrittenAddress& written = statement_.addresses[index];
+    const Token& base = written.base;
+    Address& address = *instruction_.address_at(index);
+    AddressDraft& named = result_.addresses[index];
+    named.name = base.word;
+    // An mbarrier is in shared memory, whatever kind of address leads to it.
+    if (written.space != StateSpace::generic || instruction_.opcode == Opcode::asynchronous) {
+      named.space = written.space == StateSpace::global ? Space::global : Space::shared;
     }
     if (base.negated ||
-        (through_register ? statement_.index.has_value()
+        (through_register ? written.index.has_value()
                           : base.marked || is_digit(base.word.text[0]) || !is_word_character(base.word.text[0]))) {
       fail(base, "is no address", "write x, [x+4], a[3], a[r0], or [%rd1] for a register that holds an address");
     }
-    address = through_register ? Address{.location = -1, .reg = register_for(base), .space = statement_.space}
+    address = through_register ? Address{.location = -1, .reg = register_for(base), .space = written.space}
                                : draft_.location(base.word);
     address.offset = static_cast<int>(base.offset);
-    if (!statement_.index) return;
-    if (is_constant(statement_.index->word.text) || statement_.index->negated) {
-      result_.element = number(*statement_.index, "an index", limits::elements - 1);
+    if (!written.index) return;
+    if (is_constant(written.index->word.text) || written.index->negated) {
+      named.element = number(*written.index, "an index", limits::elements - 1);
     } else {
-      address.reg = register_for(*statement_.index);
+      address.reg = register_for(*written.index);
     }
   }
 
@@ -129,7 +135,7 @@ class NameResolver {
       if (address->alias >= 0)
         fail(token, "is an alias, whose address cannot be taken", "name it in the access itself");
       operand.location = address->location;
-      result_.location = token.word;
+      result_.addresses[0].name = token.word;
       draft_.threads[thread_].takes_addresses = true;
     } else if (special && !draft_.find_register(thread_, token.word.text)) {
       operand.special = *special;

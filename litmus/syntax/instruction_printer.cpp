@@ -24,12 +24,13 @@ class InstructionPrinter {
 
   [[nodiscard]] std::string unguarded() const {
     switch (in_.opcode) {
-      case Opcode::load: return line(access(), {braced(results()), address()});
+      case Opcode::load: return line(access(), {braced(results()), address(in_.address)});
       case Opcode::store:
-      case Opcode::reduction: return line(access(), {address(), data()});
-      case Opcode::atomic: return line(access(), {braced(results()), address(), data()});
+      case Opcode::reduction: return line(access(), {address(in_.address), data()});
+      case Opcode::atomic: return line(access(), {braced(results()), address(in_.address), data()});
       case Opcode::fence: return "fence." + orders[in_.order] + "." + scopes[in_.scope];
-      case Opcode::proxy_fence: return "fence.proxy." + proxies[in_.proxy];
+      case Opcode::proxy_fence: return "fence.proxy." + proxies[in_.proxy] + space_qualifier(in_.address.space);
+      case Opcode::asynchronous: return asynchronous();
       case Opcode::move: return line(move_mnemonic(), {braced(results()), data()});
       case Opcode::compute: return calculation();
       case Opcode::label: return in_.label + ":";
@@ -47,7 +48,7 @@ class InstructionPrinter {
 
   static std::string line(const std::string& mnemonic, Items operands) {
     std::erase(operands, "");
-    return mnemonic + " " + join(operands, ", ");
+    return operands.empty() ? mnemonic : mnemonic + " " + join(operands, ", ");
   }
   static std::string braced(const Items& items) {
     return items.size() == 1 ? items.front() : "{" + join(items, ", ") + "}";
@@ -112,6 +113,64 @@ class InstructionPrinter {
     return line("bar.red." + operation + full_type(), {results().at(0), data()});
   }
 
+  static std::string space_qualifier(StateSpace space, std::string_view shared = "::cta") {
+    if (space == StateSpace::generic) return "";
+    return "." + state_spaces[space] + std::string{space == StateSpace::shared ? shared : ""};
+  }
+
+  [[nodiscard]] std::string space_of(const Address& where, std::string_view shared = "::cta") const {
+    if (where.location < 0) return space_qualifier(where.space, shared);
+    const bool is_shared = test_.locations.at(where.location).space == Space::shared;
+    return space_qualifier(is_shared ? StateSpace::shared : StateSpace::global, shared);
+  }
+
+  [[nodiscard]] std::string mbarrier() const {
+    std::string text = "mbarrier." + mbarrier_actions[in_.action];
+    Items items = operands();
+    Items targets = results();
+    if (in_.action == AsyncAction::arrive || in_.action == AsyncAction::arrive_drop) {
+      const bool expects = in_.operands[1] != Operand{};
+      if (expects) text += ".expect_tx";
+      items = {items[expects ? 1 : 0]};
+      targets.resize(1, "_");
+    }
+    if (in_.action > AsyncAction::inval) text += "." + orders[in_.order] + "." + scopes[in_.scope];
+    return line(text + space_of(in_.address, "") + ".b64", {join(targets, ""), address(in_.address), join(items, "")});
+  }
+
+  [[nodiscard]] std::string transfer() const {
+    using enum AsyncAction;
+    const std::string target = space_of(in_.address, in_.action == copy ? "" : "::cluster");
+    const std::string completion = in_.signal ? ".mbarrier::complete_tx::bytes" : ".bulk_group";
+    const std::string reduction = "." + arithmetics[in_.arithmetic] + full_type();
+    std::string text;
+    if (in_.action == copy) text = "cp.async." + in_.cache_hint + target + ".global";
+    if (in_.action == bulk_copy) text = "cp.async.bulk" + target + space_of(in_.source) + completion;
+    if (in_.action == bulk_reduce)
+      text = "cp.reduce.async.bulk" + target + space_of(in_.source) + completion + reduction;
+    if (in_.action == store) text = "st.async" + target + completion + type();
+    if (in_.action == reduce) text = "red.async.relaxed.cluster" + target + completion + reduction;
+    return line(text, {address(in_.address), in_.copies() ? address(in_.source) : "", data(),
+                       in_.signal ? address(*in_.signal) : ""});
+  }
+
+  [[nodiscard]] std::string asynchronous() const {
+    if (in_.action < AsyncAction::copy) return mbarrier();
+    if (in_.action < AsyncAction::commit) return transfer();
+    constexpr std::array mnemonics{"cp.async.commit_group",
+                                   "cp.async.wait_group",
+                                   "cp.async.wait_all",
+                                   "cp.async.mbarrier.arrive",
+                                   "cp.async.mbarrier.arrive.noinc",
+                                   "cp.async.bulk.commit_group",
+                                   "cp.async.bulk.wait_group",
+                                   "cp.async.bulk.wait_group.read",
+                                   "fence.mbarrier_init.release.cluster"};
+    const std::string text = mnemonics.at(static_cast<int>(in_.action) - static_cast<int>(AsyncAction::commit));
+    if (in_.addresses()[0] == nullptr) return line(text, {data()});
+    return line(text + space_of(in_.address, "") + ".b64", {address(in_.address)});
+  }
+
   [[nodiscard]] std::string access() const {
     std::string text =
         in_.proxy == Proxy::non_coherent ? "ld.nc" : std::string{access_name(in_)} + "." + orders[in_.order];
@@ -124,15 +183,14 @@ class InstructionPrinter {
     return text + (in_.address.location < 0 && !typed_ ? full_type() : type());
   }
 
-  [[nodiscard]] std::string address() const {
-    const Address& where = in_.address;
+  [[nodiscard]] std::string address(const Address& where) const {
     std::string name = where.location < 0 ? "%" + name_of(where.reg)
                        : where.alias >= 0 ? test_.aliases.at(where.alias).name
                                           : test_.locations.at(where.location).name;
     const bool indexed = where.location >= 0 && where.reg >= 0;
     if (indexed) name += "[" + name_of(where.reg) + "]";
     if (where.offset != 0) return "[" + name + "+" + std::to_string(where.offset) + "]";
-    return (typed_ && !indexed) || where.location < 0 ? "[" + name + "]" : name;
+    return ((typed_ || in_.opcode == Opcode::asynchronous) && !indexed) || where.location < 0 ? "[" + name + "]" : name;
   }
 
   [[nodiscard]] Items results() const {

@@ -27,7 +27,7 @@ struct Keywords {
 inline constexpr Keywords<Scope, 4> scopes{{"cta", "cluster", "gpu", "sys"}};
 inline constexpr Keywords<Order, 8> orders{
     {"weak", "volatile", "mmio", "relaxed", "acquire", "release", "acq_rel", "sc"}};
-inline constexpr Keywords<Proxy, 6> proxies{{"generic", "surface", "texture", "constant", "alias", "nc"}};
+inline constexpr Keywords<Proxy, 7> proxies{{"generic", "surface", "texture", "constant", "alias", "nc", "async"}};
 inline constexpr Keywords<Space, 3> spaces{{"global", "shared", "host"}};
 inline constexpr Keywords<Spelling, 3> spellings{{"ptx", "cuda", "atomic_ref"}};
 inline constexpr Keywords<Arithmetic, 13> arithmetics{
@@ -35,6 +35,8 @@ inline constexpr Keywords<Arithmetic, 13> arithmetics{
 inline constexpr Keywords<Relation, 6> relations{{"eq", "ne", "lt", "le", "gt", "ge"}};
 inline constexpr Keywords<Relation, 6> relation_symbols{{"==", "!=", "<", "<=", ">", ">="}};
 inline constexpr Keywords<StateSpace, 6> state_spaces{{"generic", "global", "shared", "local", "const", "param"}};
+inline constexpr Keywords<AsyncAction, 9> mbarrier_actions{
+    {"", "init", "inval", "arrive", "arrive_drop", "expect_tx", "complete_tx", "test_wait", "test_wait.parity"}};
 inline constexpr Keywords<Collective, 15> collective_modes{
     {"", "up", "down", "bfly", "idx", "all", "any", "uni", "ballot", "popc", "", "any", "all", "", ""}};
 // clang-format off

@@ -23,7 +23,9 @@ bool sets(const Instruction& instruction, int reg) { return std::ranges::count(i
 template <typename Visit>
 void for_each_register(Instruction& instruction, const Visit& visit) {
   if (instruction.guard) visit(instruction.guard->reg);
-  if (instruction.address.reg >= 0) visit(instruction.address.reg);
+  for (int index = 0; index < 3; ++index) {
+    if (Address* address = instruction.address_at(index); address != nullptr && address->reg >= 0) visit(address->reg);
+  }
   for (int& result : instruction.results) visit(result);
   for (Operand& operand : instruction.operands) {
     if (operand.is_register()) visit(operand.reg);
@@ -114,7 +116,7 @@ class Lowering {
         only_pairs &= each.opcode == Opcode::jump && *comparison == index - 1;
       }
       if (sets(each, reg) && !is_branch_comparison(code_[index])) other_use = true;
-      other_use |= each.address.reg == reg;
+      for (const Address* address : each.addresses()) other_use |= address != nullptr && address->reg == reg;
       for (int operand = 0; operand < std::ssize(each.operands); ++operand) {
         if (each.operands[operand].reg != reg) continue;
         if (code_[index].type == predicate_type || operand_type(each, operand) == predicate_type) return false;
@@ -210,11 +212,16 @@ class Lowering {
     return code;
   }
 
-  void fix_address(InstructionDraft& access, const KnownAddress& known) const {
-    Address& address = access.instruction.address;
-    if (known.location < 0 || (access.space && known.space && access.space != known.space)) return;
-    address = {.location = known.location, .offset = known.offset + address.offset};
-    if (!access.space) access.space = known.space;
+  void fix_addresses(InstructionDraft& access, const std::vector<KnownAddress>& held) const {
+    for (int index = 0; index < 3; ++index) {
+      Address* address = access.instruction.address_at(index);
+      if (address == nullptr || address->location >= 0 || declared_[address->reg].observable) continue;
+      const KnownAddress& known = held[address->reg];
+      std::optional<Space>& space = access.addresses[index].space;
+      if (known.location < 0 || (space && known.space && space != known.space)) continue;
+      *address = {.location = known.location, .offset = known.offset + address->offset};
+      if (!space) space = known.space;
+    }
   }
 
   void lower_addresses() {
@@ -225,9 +232,7 @@ class Lowering {
     for (int node = 0; node < graph.end(); ++node) {
       const Instruction& each = code_[node].instruction;
       const bool reached = !known[node].empty();
-      if (reached && each.address.location < 0 && !declared_[each.address.reg].observable) {
-        fix_address(code_[node], known[node][each.address.reg]);
-      }
+      if (reached) fix_addresses(code_[node], known[node]);
       makes_address[node] = reached && address_made(code_[node], known[node]).location >= 0;
       for (const int result : each.results) {
         if (!makes_address[node] || declared_[result].observable) observable.add(result);

@@ -29,7 +29,13 @@ class MnemonicReader : Qualifiers {
     instruction_.arithmetic = form->arithmetic;
     instruction_.relation = form->relation;
     instruction_.collective = form->collective;
+    if (base_ == "fence"                  ? take_one_of({"mbarrier_init"})
+        : base_ == "st" || base_ == "red" ? take_one_of({"async"})
+                                          : std::nullopt) {
+      instruction_.opcode = Opcode::asynchronous;
+    }
     switch (instruction_.opcode) {
+      case Opcode::asynchronous: read_asynchronous(*this, statement_); break;
       case Opcode::load:
       case Opcode::store: read_load_or_store(); break;
       case Opcode::atomic:
@@ -49,6 +55,7 @@ class MnemonicReader : Qualifiers {
       case Opcode::label: break;
     }
     finish();
+    if (statement_.has_policy) only_when_compiled("a cache policy");
     if (compiled_ && !statement_.type && (instruction_.accesses_memory() || instruction_.is_pure())) {
       fail("the instruction names no type", "");
     }
@@ -63,8 +70,8 @@ class MnemonicReader : Qualifiers {
   void read_space() {
     const auto space = take_one_of({"global", "shared", "shared::cta", "shared::cluster", "local", "const", "param",
                                     "param::entry", "param::func"});
-    if (space) statement_.space = *state_spaces.find(std::string_view{*space}.substr(0, space->find(':')));
-    if (statement_.space > StateSpace::shared) only_when_compiled("'." + *space + "' memory");
+    if (space) statement_.addresses[0].space = *state_spaces.find(std::string_view{*space}.substr(0, space->find(':')));
+    if (statement_.addresses[0].space > StateSpace::shared) only_when_compiled("'." + *space + "' memory");
   }
 
   void read_data_qualifiers() {
@@ -72,7 +79,6 @@ class MnemonicReader : Qualifiers {
     if (statement_.type == predicate_type) fail("a predicate cannot be in memory", "use 'selp' to make a number of it");
     read_space();
     statement_.has_policy = take_one_of({"L2::cache_hint"}).has_value();
-    if (statement_.has_policy) only_when_compiled("a cache policy");
     if (const auto vector = take_one_of({"v2", "v4", "v8"})) {
       instruction_.elements = vector->back() - '0';
       if (!statement_.type) fail("a vector needs the type of its elements", "write '." + *vector + ".u32'");
@@ -180,12 +186,16 @@ class MnemonicReader : Qualifiers {
   void read_fence() {
     if (take_one_of({"proxy"})) {
       const std::optional<Proxy> proxy = take(in(proxies));
-      if (take_one_of({"async", "async::generic", "tensormap::generic"})) not_supported();
+      if (take_one_of({"async::generic", "tensormap::generic"})) not_supported();
       if (!proxy || proxy == Proxy::generic || proxy == Proxy::non_coherent) {
-        fail("unknown kind of proxy fence", "use fence.proxy.alias, .surface, .texture or .constant");
+        fail("unknown kind of proxy fence", "use fence.proxy.async, .alias, .surface, .texture or .constant");
       }
       instruction_.opcode = Opcode::proxy_fence;
       instruction_.proxy = *proxy;
+      if (proxy != Proxy::async) return;
+      if (const auto space = take_one_of({"global", "shared::cta", "shared::cluster"})) {
+        instruction_.address.space = space == "global" ? StateSpace::global : StateSpace::shared;
+      }
       return;
     }
     const bool membar = base_ == "membar";

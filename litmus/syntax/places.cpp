@@ -13,6 +13,7 @@ namespace {
 struct Use {
   int thread;
   const InstructionDraft* access;
+  const AddressDraft* address;
 };
 
 std::string thread_name(int thread) { return "P" + std::to_string(thread); }
@@ -41,8 +42,10 @@ void check_clusters(const Draft& draft) {
 void check_host_code(const Draft& draft, int thread) {
   for (const InstructionDraft& each : draft.threads[thread].code) {
     const auto is_special = [](const Operand& operand) { return operand.special != Special::none; };
-    if (each.instruction.opcode == Opcode::collective || std::ranges::any_of(each.instruction.operands, is_special)) {
-      draft.source.fail(each.offset, "a host thread is in no warp, and has no special registers", "put it in a block");
+    if (each.instruction.opcode == Opcode::collective || each.instruction.opcode == Opcode::asynchronous ||
+        std::ranges::any_of(each.instruction.operands, is_special)) {
+      draft.source.fail(each.offset, "a host thread is in no warp, and has no special registers or copies",
+                        "put it in a block");
     }
     if (each.instruction.is_barrier()) {
       draft.source.fail(each.offset, "a host thread is in no block, and so at no barrier", "wait on a flag instead");
@@ -53,14 +56,14 @@ void check_host_code(const Draft& draft, int thread) {
 Space implied_space(const Draft& draft, const std::vector<Use>& uses) {
   for (const Use& use : uses) {
     if (draft.test.threads[use.thread].placement.host) return Space::host;
-    if (use.access->space == Space::shared) return Space::shared;
+    if (use.address->space == Space::shared) return Space::shared;
   }
   return Space::global;
 }
 
 void check_space(const Draft& draft, const Location& location, const Use& use) {
   const auto fail = [&](const std::string& problem, const std::string& hint) {
-    draft.source.fail(use.access->location.offset,
+    draft.source.fail(use.address->name.offset,
                       "'" + location.name + "' is in " + spaces[location.space] + " memory, " + problem, hint);
   };
   const Instruction& access = use.access->instruction;
@@ -68,8 +71,8 @@ void check_space(const Draft& draft, const Location& location, const Use& use) {
   if (draft.test.threads[use.thread].placement.host && location.space != Space::host) {
     fail("which a host thread cannot reach", "declare it as 'host " + location.name + ";'");
   }
-  if (use.access->space && (use.access->space == Space::shared) != shared) {
-    fail("but the access says '." + spaces[*use.access->space] + "'", "drop the qualifier, or change the declaration");
+  if (use.address->space && (use.address->space == Space::shared) != shared) {
+    fail("but the access says '." + spaces[*use.address->space] + "'", "drop the qualifier, or change the declaration");
   }
   if (shared && (access.order == Order::mmio || access.proxy == Proxy::non_coherent)) {
     fail("where '.mmio' and '.nc' do not apply", "use a location in global memory");
@@ -93,7 +96,7 @@ void place_in_block(const Draft& draft, Location& location, const LocationDraft&
     const Placement& place = threads[use.thread].placement;
     const bool same_cluster = place.cluster && place.cluster == home->placement.cluster;
     if (place.gpu != first.gpu || (place.cta != location.home_cta && !same_cluster)) {
-      draft.source.fail(use.access->location.offset, where + ", which " + thread_name(use.thread) + " cannot reach",
+      draft.source.fail(use.address->name.offset, where + ", which " + thread_name(use.thread) + " cannot reach",
                         "put its threads in one block or one cluster, or make it global");
     }
   }
@@ -164,8 +167,12 @@ void resolve_places(Draft& draft) {
     for (const InstructionDraft& each : draft.threads[thread].code) {
       const Instruction& instruction = each.instruction;
       const int taken = instruction.operands.empty() ? -1 : instruction.operands[0].location;
-      const int location = instruction.accesses_memory() ? instruction.address.location : taken;
-      if (location >= 0) uses[location].push_back({thread, &each});
+      if (taken >= 0) uses[taken].push_back({thread, &each, each.addresses.data()});
+      for (int index = 0; index < 3; ++index) {
+        const Address* address = instruction.addresses()[index];
+        if (address != nullptr && address->location >= 0)
+          uses[address->location].push_back({thread, &each, &each.addresses[index]});
+      }
     }
   }
   for (std::size_t i = 0; i < uses.size(); ++i) {

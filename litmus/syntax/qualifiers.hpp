@@ -71,5 +71,7 @@ class Qualifiers {
 
 // Picks a `compute`'s row of the instruction table by its types, and reads the modifiers that the row allows.
 void read_calculation(Qualifiers& qualifiers, Statement& statement, bool compiled);
+// `mbarrier`, `cp`, and with their `.async` or `.mbarrier_init` already taken, `st`, `red` and `fence`.
+void read_asynchronous(Qualifiers& qualifiers, Statement& statement);
 
 }  // namespace dogcat::syntax

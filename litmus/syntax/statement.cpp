@@ -23,6 +23,7 @@ std::string_view example_of(const Instruction& instruction) {
     case Opcode::barrier_sync:
     case Opcode::barrier_arrive: return "a barrier looks like 'bar.cta.sync 0'";
     case Opcode::collective: return "a warp's instruction looks like 'shfl.sync.idx.b32 r0, r1, 0, 31, -1'";
+    case Opcode::asynchronous:
     case Opcode::fence:
     case Opcode::proxy_fence:
     case Opcode::label:
@@ -50,6 +51,7 @@ class OperandReader {
       case Opcode::barrier_sync:
       case Opcode::barrier_arrive: read_barrier(); break;
       case Opcode::pause: read_pause(); break;
+      case Opcode::asynchronous: read_asynchronous_operands(); break;
       case Opcode::branch:
         read_operand();
         read_operand();
@@ -128,16 +130,17 @@ class OperandReader {
     return items;
   }
 
-  void read_address() {
+  void read_address(int index = 0) {
+    WrittenAddress& address = statement_.addresses.at(index);
     separate();
-    statement_.bracketed = scanner_.accept("[");
-    statement_.address = read_token(scanner_, dialect_, hint_);
+    address.bracketed = scanner_.accept("[");
+    address.base = read_token(scanner_, dialect_, hint_);
     if (scanner_.accept("[")) {
-      statement_.index = read_token(scanner_, dialect_, hint_);
+      address.index = read_token(scanner_, dialect_, hint_);
       scanner_.expect("]", "an element is written like a[3] or a[r0]");
     }
-    read_offsets(statement_.address);
-    if (statement_.bracketed) scanner_.expect("]", hint_);
+    read_offsets(address.base);
+    if (address.bracketed) scanner_.expect("]", hint_);
   }
 
   void read_access() {
@@ -221,6 +224,39 @@ class OperandReader {
     }
     instruction_.barrier_kind = BarrierKind::block;
     if (operands.size() < most) operands.insert(operands.begin() + 1, implied("0"));
+  }
+
+  void read_asynchronous_operands() {
+    using enum AsyncAction;
+    const AsyncAction action = instruction_.action;
+    std::vector<Token>& operands = statement_.operands;
+    const bool arrives = action == arrive || action == arrive_drop;
+    const bool tests = action == test_token || action == test_parity;
+    if (arrives || tests) read_result();
+    if (arrives && statement_.results[0].word.text == sink_register) statement_.results.clear();
+    if (instruction_.addresses()[0] != nullptr) read_address();
+    if (instruction_.copies()) read_address(1);
+    if (arrives) {
+      if (statement_.expects_bytes) operands.push_back(implied("1"));
+      if (statement_.expects_bytes || scanner_.at(",")) read_operand();
+      if (operands.empty()) operands.push_back(implied("1"));
+      if (operands.size() == 1) operands.push_back(implied("0"));
+    } else if (action == store) {
+      operands = read_elements(&OperandReader::operand, instruction_.elements);
+      if (std::ssize(operands) != instruction_.elements)
+        scanner_.expected("a value for each element, in braces", hint_);
+    } else if ((action <= reduce && action != inval) || action == wait || action == bulk_wait ||
+               action == bulk_wait_read) {
+      read_operand();
+    }
+    if (instruction_.signal) read_address(2);
+    // What may follow: the size of a copy's source, and then a cache policy; or how long try_wait may sleep.
+    for (int more = (action == copy || tests ? 1 : 0) + (statement_.has_policy ? 1 : 0); more > 0 && scanner_.at(",");
+         --more) {
+      read_operand();
+    }
+    if (operands.size() > 1 && (tests || statement_.has_policy)) operands.pop_back();
+    if (action == copy && operands.size() == 1) operands.push_back(operands.front());
   }
 
   void read_pause() {

@@ -1,6 +1,7 @@
 // statement.hpp: an instruction as it is written, in a table or by a compiler, before its names are looked up.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -23,22 +24,27 @@ struct Token {
 inline constexpr std::string_view carry_register = "CC";
 inline constexpr std::string_view sink_register = "_";
 
+struct WrittenAddress {
+  StateSpace space = StateSpace::generic;
+  Token base;
+  bool bracketed = false;
+  std::optional<Token> index;  // `a[3]`, `a[t]`
+};
+
 struct Statement {
   Instruction instruction;  // all but its types, and what the tokens below stand for
   Word mnemonic;
   const InstructionForm* form = nullptr;
   std::optional<Type> type;  // of one element of a vector, but of the whole of a split access
-  StateSpace space = StateSpace::generic;
   int alignment = 0;
   bool counts_threads = false;  // a barrier in real PTX's spelling, whose second operand is not the tables'
   bool has_policy = false;      // `.L2::cache_hint`, which adds an operand
+  bool expects_bytes = false;   // an arrival whose operand is not its count
 
   std::optional<Token> guard;
   std::vector<Token> results;
   std::vector<Token> operands;
-  Token address;
-  bool bracketed = false;
-  std::optional<Token> index;  // `a[3]`, `a[t]`
+  std::array<WrittenAddress, 3> addresses;  // as Instruction::addresses() orders them
   Word label;
 };
 

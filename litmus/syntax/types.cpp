@@ -5,7 +5,6 @@
 #include "litmus/support/limits.hpp"
 #include "litmus/syntax/constants.hpp"
 #include "litmus/syntax/draft.hpp"
-#include "litmus/syntax/keywords.hpp"
 #include "litmus/syntax/statement.hpp"
 
 namespace dogcat::syntax {
@@ -36,9 +35,11 @@ void type_locations(Draft& draft) {
   std::vector<std::optional<Type>> widest(draft.locations.size());
   for (const ThreadDraft& thread : draft.threads) {
     for (const InstructionDraft& each : thread.code) {
-      const int location = each.instruction.address.location;
-      if (!each.instruction.accesses_memory() || !each.type || location < 0) continue;
-      widen(widest[location], draft.test.locations[location].count > 1 ? each.type : carried_type(each, 1));
+      const auto [address, source, signal] = each.instruction.addresses();
+      if (signal != nullptr && signal->location >= 0) widen(widest[signal->location], Type{TypeKind::bits, 8});
+      if (address == nullptr || !each.type || address->location < 0) continue;
+      widen(widest[address->location],
+            draft.test.locations[address->location].count > 1 ? each.type : carried_type(each, 1));
     }
   }
   std::size_t elements = 0;
@@ -69,17 +70,24 @@ void type_access(const Draft& draft, InstructionDraft& each) {
     access.elements = access.type.bytes / each.alignment;
     access.type = {TypeKind::bits, each.alignment};
   }
-  if (access.address.location < 0) return;
-  const Location& location = draft.test.locations[access.address.location];
-  access.address.offset += each.element * location.type.bytes;
-  if (access.address.reg >= 0) {
-    access.address.scale = location.type.bytes;
-  } else if (access.address.offset < 0) {
-    draft.source.fail(each.location.offset, "this access begins before '" + location.name + "'", "check its offset");
-  } else if (access.address.offset + access.bytes() > location.bytes()) {
-    draft.source.fail(each.location.offset,
-                      "this access ends at byte " + std::to_string(access.address.offset + access.bytes()) + ", and '" +
-                          location.name + "' has " + std::to_string(location.bytes()),
+}
+
+void place_in_location(const Draft& draft, InstructionDraft& each, int index) {
+  Address* address = each.instruction.address_at(index);
+  if (address == nullptr || address->location < 0) return;
+  const Location& location = draft.test.locations[address->location];
+  const std::size_t where = each.addresses[index].name.offset;
+  address->offset += each.addresses[index].element * location.type.bytes;
+  // How far a copy reaches is known only when it runs.
+  const int end = address->offset + (index == 2 ? 8 : each.instruction.copies() ? 1 : each.instruction.bytes());
+  if (address->reg >= 0) {
+    address->scale = location.type.bytes;
+  } else if (address->offset < 0) {
+    draft.source.fail(where, "this access begins before '" + location.name + "'", "check its offset");
+  } else if (end > location.bytes()) {
+    draft.source.fail(where,
+                      "this access ends at byte " + std::to_string(end) + ", and '" + location.name + "' has " +
+                          std::to_string(location.bytes()),
                       "declare a wider location or an array, such as 'b128 x;' or 'u32 x[8];'");
   }
 }
@@ -169,8 +177,15 @@ void check_guard_and_address(const Draft& draft, int index, const InstructionDra
   if (instruction.guard && thread.registers[instruction.guard->reg].type != predicate_type) {
     draft.source.fail(each.offset, "this instruction's guard is no predicate", "set it with 'setp' alone");
   }
-  if (instruction.address.reg >= 0)
-    check(instruction.address.reg, "address", "name the location itself, or write 'mov.u64 %rd1, x' before it");
+  for (const Address* address : instruction.addresses()) {
+    if (address == nullptr || address->reg < 0) continue;
+    check(address->reg, "address", "name the location itself, or write 'mov.u64 %rd1, x' before it");
+  }
+  if (instruction.action == AsyncAction::copy && instruction.operands[1].is_register() &&
+      thread.registers[instruction.operands[1].reg].type == predicate_type) {
+    draft.source.fail(each.offset, "in a table, a copy takes the size of its source",
+                      "make it of the predicate with 'selp'");
+  }
 }
 
 void finish_instruction(const Source& source, Thread& thread, InstructionDraft& each) {
@@ -205,6 +220,7 @@ void resolve_types(Draft& draft) {
     for (InstructionDraft& each : draft.threads[i].code) {
       if (each.type) each.instruction.type = *each.type;
       if (each.instruction.accesses_memory()) type_access(draft, each);
+      for (int index = 0; index < 3; ++index) place_in_location(draft, each, index);
     }
     type_registers(draft, i);
     draft.test.threads[i].code.reserve(draft.threads[i].code.size());

@@ -36,7 +36,9 @@ void evaluate(const Kernel& kernel) {
   std::vector<Value> registers(kernel.registers.size(), ~Value{0});
   for (const Instruction& each : kernel.code) {
     check(!each.guard || each.guard->reg < std::ssize(registers), each);
-    check(each.address.reg < std::ssize(registers) && each.operands.size() <= 8, each);
+    for (const Address* address : each.addresses()) {
+      check(address == nullptr || (address->location < 0 && address->reg < std::ssize(registers)), each);
+    }
     std::vector<Value> operands;
     operands.reserve(each.operands.size());
     for (const Operand& operand : each.operands) {

@@ -221,6 +221,7 @@ std::optional<Tracked> Interpreter::read_parameter(const Operation& operation, s
 }
 
 bool Interpreter::meet(const Instruction& instruction) {
+  if (instruction.opcode == Opcode::asynchronous) throw Unsupported{"the checker does not model mbarriers and copies"};
   if (rehearsal_ != nullptr) return false;
   std::array<Tracked, most_operands> operands;
   const int count = static_cast<int>(instruction.operands.size());

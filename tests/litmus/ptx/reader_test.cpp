@@ -142,8 +142,9 @@ TEST(PtxReader, RefusesByNameWhatAThreadWouldReach) {
     std::string globals, body, name;
   };
   for (const Row& row :
-       std::vector<Row>{{"", "mbarrier.init.shared.b64 [%r1], 1;", "'mbarrier.init.shared.b64'"},
-                        {"", "fence.proxy.async;", "'fence.proxy.async'"},
+       std::vector<Row>{{"", "cp.async.bulk.tensor.1d.global.shared::cta.bulk_group [%rd1, {%r1}], [%r2];",
+                         "'cp.async.bulk.tensor.1d.global.shared::cta.bulk_group'"},
+                        {"", "griddepcontrol.wait;", "'griddepcontrol.wait'"},
                         {"", "ld.global.novel.u32 %r0, [%rd0];", "'ld.global.novel.u32'"},
                         {"", "add.rn.u32 %r0, 1, 1;", "'add.rn.u32'"},
                         {"", "shfl.up.b32 %r0, %r0, 1, 0;", "'shfl.up.b32'"},
@@ -158,6 +159,25 @@ TEST(PtxReader, RefusesByNameWhatAThreadWouldReach) {
     EXPECT_THAT(OneThread{module}.run(), ::testing::EndsWith(": PTX that dogcat does not support: " + row.name));
     EXPECT_TRUE(module.kernels[0].code.back().unsupported) << row.body;
   }
+}
+
+TEST(PtxReader, GivesACopyItsThreeAddressesAndItsSizes) {
+  const std::vector<Instruction> code =
+      read_k(module_with("",
+                         "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.L2::cache_hint [%r1], "
+                         "[%rd1+32], 16, [%r2+8], %rd2;"
+                         "cp.async.cg.shared.global.L2::cache_hint [%r1], [%rd1], 16, %p0, %rd2;"))
+          .kernels[0]
+          .code;
+  ASSERT_EQ(code.size(), 4);
+  EXPECT_TRUE(code[1].address == (Address{.location = -1, .reg = 1, .space = StateSpace::shared}));
+  EXPECT_TRUE(code[1].source == (Address{.location = -1, .offset = 32, .reg = 2, .space = StateSpace::global}));
+  EXPECT_TRUE(code[1].signal == (Address{.location = -1, .offset = 8, .reg = 3, .space = StateSpace::shared}));
+  EXPECT_EQ(code[1].operands.size(), 1);
+  EXPECT_TRUE(calculate(code[2], std::array{code[2].operands[0].constant, code[2].operands[1].constant, Value{1}}, 0) ==
+              0)
+      << "an ignored source has no bytes";
+  EXPECT_TRUE(code[3].operands == (std::vector<Operand>{{.constant = 16}, {.reg = code[2].results[0]}}));
 }
 
 TEST(PtxReader, KeepsTheStackOfSourceLines) {

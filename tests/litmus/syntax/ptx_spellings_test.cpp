@@ -44,6 +44,36 @@ TEST(PtxSpellings, BecomeBranchesAndLocationsWhereThatIsExact) {
            {"barrier.cluster.arrive.aligned; barrier.cluster.wait",
             "barrier.cluster.arrive.release; barrier.cluster.wait.acquire", false, "PTX's defaults"},
            {"atom.add.noftz.f16 h, [x], 1.5", "atom.relaxed.gpu.add.f16 h, [x], 1.5", false, "a half"},
+           {"mbarrier.init.b64 [m], 2; mbarrier.inval.shared::cta.b64 [m]",
+            "mbarrier.init.shared.b64 [m], 2; mbarrier.inval.shared.b64 [m]", false, "an mbarrier is shared"},
+           {"mbarrier.arrive.noComplete.b64 t, [m], 2; mbarrier.try_wait.b64 p, [m], t, 1000",
+            "mbarrier.arrive.release.cta.shared.b64 t, [m], 2; mbarrier.test_wait.acquire.cta.shared.b64 p, [m], t",
+            false, "PTX's defaults"},
+           {"mbarrier.arrive_drop.expect_tx.relaxed.cluster.b64 _, [m], 16; mbarrier.expect_tx.b64 [m], 4",
+            "mbarrier.arrive_drop.expect_tx.relaxed.cluster.shared.b64 _, [m], 16; "
+            "mbarrier.expect_tx.relaxed.cta.shared.b64 [m], 4",
+            false, "bytes are expected"},
+           {"cp.async.ca.shared::cta.global [s], a[1], 4; cp.async.wait_group 0; cp.async.mbarrier.arrive.noinc.b64 "
+            "[m]",
+            "cp.async.ca.shared.global [s], [a+4], 4, 4; cp.async.wait_group 0; "
+            "cp.async.mbarrier.arrive.noinc.shared.b64 [m]",
+            false, "the source is as large as the copy"},
+           {"mov.u64 p, a; cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes [s], [p], 16, [m]",
+            "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [s], [a], 16, [m]", false,
+            "any of its addresses may be in a register"},
+           {"cp.reduce.async.bulk.global.shared::cta.bulk_group.add.u32 [a], [s], 16; cp.async.bulk.commit_group; "
+            "cp.async.bulk.wait_group.read 1",
+            "cp.reduce.async.bulk.global.shared::cta.bulk_group.add.u32 [a], [s], 16; cp.async.bulk.commit_group; "
+            "cp.async.bulk.wait_group.read 1",
+            false, "bulk groups"},
+           {"st.async.weak.mbarrier::complete_tx::bytes.v2.u32 [w], {1, 2}, [m]",
+            "st.async.shared::cluster.mbarrier::complete_tx::bytes.v2.u32 [w], {1, 2}, [m]", false, "a remote store"},
+           {"red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.add.u32 [s], 1, [m]",
+            "red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.add.u32 [s], 1, [m]", false,
+            "and reduction"},
+           {"fence.mbarrier_init.release.cluster; fence.proxy.async; fence.proxy.async.shared::cta",
+            "fence.mbarrier_init.release.cluster; fence.proxy.async; fence.proxy.async.shared::cta", false,
+            "their fences"},
            {"atom.sys.inc.u32 r0, [x]", "atom.relaxed.sys.inc.u32 r0, [x], ones", true, "as in the manual's tests"}}) {
     const dogcat::Test test =
         parse_test("PTX t { u32 x; u32 a[4]; shared u32 s; } P0@cta 0; " + row.written + "; exists 0 == 0");
