@@ -54,8 +54,10 @@ class Schema(CliTest):
 
 class Jobs(CliTest):
     @unittest.skipUnless(shutil.which("actionlint"), "needs actionlint")
-    def test_the_github_job_passes_actionlint(self):
+    def test_the_github_jobs_pass_actionlint(self):
         page = (REPOSITORY / "docs/ci.md").read_text(encoding="utf-8")
-        job = self.write("job.yml", re.search(r"## GitHub Actions\s+```yaml\n(.*?)```", page, re.DOTALL)[1])
-        done = subprocess.run(["actionlint", job], capture_output=True, text=True, check=False)
+        texts = re.findall(r"```yaml\n(name: .*?)```", page, re.DOTALL)
+        self.assertEqual(len(texts), 2)
+        jobs = [self.write(f"job{index}.yml", text) for index, text in enumerate(texts)]
+        done = subprocess.run(["actionlint", *jobs], capture_output=True, text=True, check=False)
         self.assertEqual((done.returncode, done.stdout), (0, ""))

@@ -45,6 +45,16 @@ TEST(Fix, FindsEveryMinimalStrengthening) {
            {{"x = 0; y @ generic aliases x;", {"st.weak x, 1; ld.weak r0, y"}, "exists P0:r0 == 0"},
             {"fence.proxy.alias"},
             "aliases take a proxy fence"},
+           {{"", {"cta 0> st.weak x, 1", "cta 0> ld.weak r0, x"}, "exists P1:r0 == 0"},
+            {"bar.cta.sync 0; bar.cta.sync 0"},
+            "where threads need only take turns, a barrier can make them wait"},
+           {{"",
+             {"cta 0> st.weak x, 1", "cta 0> st.relaxed.gpu y, 1",
+              "cta 1> L:; ld.acquire.gpu r0, y; beq r0, 0, L; ld.weak r1, x"},
+             "exists P2:r1 == 0"},
+            {"bar.cta.sync 0; bar.cta.sync 0; st.release.gpu y, 1", "bar.cta.sync 0; bar.cta.sync 0; fence.acq_rel.gpu",
+             "fence.sc.gpu; bar.cta.sync 0; bar.cta.sync 0; fence.sc.gpu"},
+            "a barrier and an order together"},
        }) {
     const Advice advice = find_fixes(row.test.parse());
     EXPECT_THAT(additions(advice), testing::UnorderedElementsAreArray(row.fixes)) << row.why;
