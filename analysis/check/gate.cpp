@@ -10,7 +10,9 @@ GateResult gate_result(const model::Verdicts& verdicts) {
   const model::Findings& findings = verdicts.findings();
   const Answer answer = verdicts.answer();
   GateResult undecided{Status::inconclusive, to_string(answer), check_summary(verdicts)};
-  if (verdicts.test().quantifier == Quantifier::exists) return answer == Answer::undecided ? undecided : GateResult{};
+  if (verdicts.test().quantifier == Quantifier::exists) {
+    return answer == Answer::undecided || answer == Answer::unchecked ? undecided : GateResult{};
+  }
   if (answer == Answer::allowed) {
     if (!findings.over_approximate || findings.sequential.contains(*verdicts.target())) {
       return {Status::fail, "claim", "the model allows its claim to break"};

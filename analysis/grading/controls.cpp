@@ -16,6 +16,8 @@ std::optional<Judge> judge_within_limits(const Test& twin) {
 }  // namespace
 
 bool needs_control(const Test& test, const Judge& judge) {
+  const bool past_limits = judge.answer() == Answer::unchecked || judge.answer() == Answer::undecided;
+  if (past_limits && !test.is_compiled()) return false;
   return test.quantifier != Quantifier::exists || judge.target_allowed() == false;
 }
 

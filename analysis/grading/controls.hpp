@@ -14,6 +14,7 @@ struct JudgedControl {
 };
 
 // True if seeing the outcome that the test asks about would be a failure, so that a count of zero is the result.
+// False for a table past the checker's limits, where no twin could be judged either.
 [[nodiscard]] bool needs_control(const Test& test, const Judge& judge);
 
 // A few twins that can show that outcome, the most telling first. Empty if no twin can.

@@ -57,13 +57,14 @@ std::string why_inconclusive(const Test& test, const Judge& judge, const Outcome
                              double expected_sightings, const TestResult& result) {
   if (result.iterations == 0) return "it was stopped before its first iteration";
   const Answer answer = judge.answer();
+  const bool claims = test.quantifier != Quantifier::exists;
   if (answer == Answer::vacuous && !(test.about_hangs && result.hang)) {
     return "its outcome is ruled out vacuously: " + judge.why_no_answer();
   }
   if (counts.target == nullptr && answer == Answer::undecided && !(test.is_compiled() && test.has_condition())) {
     return "the checker left it undecided: " + judge.why_no_answer();
   }
-  if (counts.target == nullptr && answer == Answer::unchecked && test.quantifier == Quantifier::exists) {
+  if (counts.target == nullptr && answer == Answer::unchecked && !claims && !test.is_compiled()) {
     return "it is too big for the checker, and makes no claim to be judged by";
   }
   const bool changed = result.audit && result.audit->state == Audit::State::changed;
@@ -73,7 +74,7 @@ std::string why_inconclusive(const Test& test, const Judge& judge, const Outcome
            (result.audit->findings.empty() ? "" : ": " + result.audit->findings.front());
   if (counts.finished == 0 && !test.about_compiler && !(test.about_hangs && result.hang))
     return "a spin ran out in every iteration";
-  if (counts.finished > 0 && counts.inside_filter == 0 && needs_control(test, judge))
+  if (counts.finished > 0 && counts.inside_filter == 0 && (claims || needs_control(test, judge)))
     return "its filter left out every iteration";
   if (counts.untraceable > 0 && counts.target == nullptr)
     return "hybrid(...) met bytes that it cannot trace: C++ bodies must write dog and cat";
@@ -87,10 +88,14 @@ std::string why_inconclusive(const Test& test, const Judge& judge, const Outcome
   return "";
 }
 
+// Empty if the test is not short of one.
 std::string why_no_control(const Test& test, const Judge& judge) {
-  if (judge.answer() == Answer::unchecked) return "the test is too big for the checker, and is judged by its claim";
-  return !test.has_condition() ? "it has no condition that a weakening could break"
-                               : "no weakening of this test allows the outcome";
+  if (judge.answer() == Answer::unchecked && test.quantifier != Quantifier::exists) {
+    return "no control: the test is too big for the checker, and is judged by its claim";
+  }
+  if (!needs_control(test, judge)) return "";
+  return !test.has_condition() ? "no control: it has no condition that a weakening could break"
+                               : "no control: no weakening of this test allows the outcome";
 }
 
 }  // namespace
@@ -137,9 +142,7 @@ void grade_result(const Test& test, const Judge& judge, const Histogram& histogr
   } else {
     result.reason = why_inconclusive(test, judge, counts, expected_sightings, result);
     result.status = result.reason.empty() ? Status::pass : Status::inconclusive;
-    if (result.status == Status::pass && !result.control && needs_control(test, judge)) {
-      result.reason = "no control: " + why_no_control(test, judge);
-    }
+    if (result.status == Status::pass && !result.control) result.reason = why_no_control(test, judge);
   }
 }
 

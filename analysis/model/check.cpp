@@ -33,7 +33,9 @@ Findings check_table(const Program& program, Depth depth) {
   if (enumerated) return std::move(*enumerated);
   if (!explored) return enumerate_all(program, depth, essential_steps);
   if (!explored->exploration->target) enumerated = enumerated_within(program, depth, essential_steps);
-  return std::move(enumerated ? *enumerated : *explored);
+  if (enumerated) return std::move(*enumerated);
+  explored->past_limits = explored->silence.empty();
+  return std::move(*explored);
 }
 
 }  // namespace

@@ -47,7 +47,7 @@ struct Findings {
   std::set<BlindSpin> blind_spins;  // `terminates` takes it that each write is seen in the end, even by these
 
   std::string silence;             // why the model says nothing about this test, if so
-  bool past_limits = false;        // it says nothing because the test is too big for the checker
+  bool past_limits = false;        // the test is too big for the checker, which has found little or nothing
   bool complete = true;            // no allowed outcome is missing
   bool decisive = true;            // none is that the condition counts
   bool over_approximate = false;   // a forbidden outcome may be among the allowed

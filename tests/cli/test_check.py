@@ -54,11 +54,14 @@ class CheckTest(CliTest):
         self.assertIn("rounds", " ".join(test["notes"]))
 
     def test_a_test_past_the_limits_does_not_hide_the_others(self) -> None:
-        self.write("tests/a.litmus", "PTX long\n{ x = 0; }\nP0@cta 0 ;\n" + "st.weak x, 1 ;\n" * 200 + "exists x == 1")
+        # Only the enumeration knows surfaces.
+        self.write("tests/a.litmus", "PTX long\n{ x = 0; s @ surface aliases x; }\nP0@cta 0 ;\n" +
+                   "sust.weak s, 1 ;\n" * 200 + "exists x == 1")
         self.write("tests/b.litmus", PASSING.format("acquire"))
         done = self.dogcat("check", "tests", "--json", "out.json", status=2)
         self.assertIn("a.litmus: error: this test has 200 accesses", done.stderr)
         self.assertEqual([test["condition_holds"] for test in self.read_json("out.json")["tests"]], [None, False])
+        self.dogcat("check", "tests", "--strict", status=4)
 
 
 class FixTest(CliTest):

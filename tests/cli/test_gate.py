@@ -14,26 +14,10 @@ PLAIN_SPIN = """PTX plain-spin
                         | beq r0, 0, L     ;
 {1} (P1:r0 == 1)
 """
-COUNTED = """PTX counted
-{ y = 0; }
- P0@cta 0             | P1@cta 1            ;
- L:                   | st.relaxed.gpu y, 1 ;
- add r1, r1, 1        | st.weak x, 1        ;
- ld.relaxed.gpu r0, y |                     ;
- beq r0, 0, L         |                     ;
-~exists (P0:r1 == -7)
-"""
 
 
 def gate(name):
     return GATE / f"{name}.litmus"
-
-
-def many_adds(claim):
-    """Too many for the checker, since each returns a value that is observed."""
-    rows = "".join(f"atom.add r{row}, x, 1 | atom.add r{row}, x, 1 ;\n" for row in range(70))
-    observed = "; ".join(f"P0:r{row}" for row in range(0, 70, 35))
-    return f"PTX many\n{{ x = 0; }}\nP0@cta 0 | P1@cta 1 ;\n{rows}locations [{observed}]\n{claim}\n"
 
 
 class Check(CliTest):
@@ -78,8 +62,7 @@ class Check(CliTest):
                 (self.write("about.litmus", PLAIN_SPIN.format("@about hangs;", "forall")), 0, "which is its point"),
                 (self.write("asks.litmus", PLAIN_SPIN.format("", "exists")), 0, "it claims nothing"),
                 (gate("typo-location"), 4, "vacuous"),
-                (gate("filter-impossible"), 4, "vacuous"),
-                (self.write("counted.litmus", COUNTED), 4, "undecided")):
+                (gate("filter-impossible"), 4, "vacuous")):
             with self.subTest(why):
                 self.dogcat("check", target, "--strict", status=status)
 
@@ -127,11 +110,10 @@ class Run(CliTest):
         (test,) = self.read_json("out.json")["tests"]
         return next(line for line in text.splitlines() if f" {test['name']} " in line), test
 
-    def test_a_vacuous_or_undecided_claim_is_inconclusive(self):
+    def test_a_vacuous_claim_is_inconclusive(self):
         for target, answer, words, reason in (
                 (gate("typo-location"), "vacuous", "vacuously", "did you mean 'flag'"),
-                (gate("filter-impossible"), "vacuous", "vacuously", "filter"),
-                (self.write("counted.litmus", COUNTED), "undecided", "undecided", "rounds")):
+                (gate("filter-impossible"), "vacuous", "vacuously", "filter")):
             line, test = self.run_on_cpu(target, 4)
             self.assertEqual((test["status"], test["target"]["answer"]), ("inconclusive", answer))
             self.assertIn(words, line)
@@ -143,10 +125,3 @@ class Run(CliTest):
         # No machine tears this, and the control's outcome is left to the CPU's scheduler.
         torn = "PTX torn\n{ b32 x; }\nP0@cta 0 | P1@cta 1 ;\nst.weak x, dog | ld.weak r0, x ;\n~exists hybrid(P1:r0)"
         self.assertIn("the model allows the claim to break", self.run_on_cpu(self.write("t.litmus", torn), None)[0])
-
-    def test_a_test_too_big_for_the_checker_is_judged_by_its_claim(self):
-        line, test = self.run_on_cpu(self.write("true.litmus", many_adds("forall x == 140")), 0)
-        self.assertEqual(test["target"]["answer"], "unchecked")
-        self.assertIn("too big for the checker", line)
-        _, test = self.run_on_cpu(self.write("false.litmus", many_adds("forall x == 139")), 1)
-        self.assertEqual(test["failure"], "claim")

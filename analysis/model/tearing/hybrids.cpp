@@ -35,13 +35,18 @@ bool is_handed_out(const Test& test, std::uint8_t byte) {
   });
 }
 
+bool has_animal_sequence(Value value, int size) {
+  for (int at = 1; at < size; ++at) {
+    if (animal_of(byte_of(value, at), 1) != nullptr && byte_of(value, at - 1) + 1 == byte_of(value, at)) return true;
+  }
+  return false;
+}
+
 // A number such as 200 has a byte in the animals' range too. Theirs come in sequence, or at least in their own place.
 bool is_animal_byte(const Test& test, Value value, int size, int at) {
-  const int byte = byte_of(value, at);
+  const std::uint8_t byte = byte_of(value, at);
   if (animal_of(byte, 1) == nullptr) return false;
-  if ((at > 0 && byte_of(value, at - 1) == byte - 1) || (at + 1 < size && byte_of(value, at + 1) == byte + 1)) {
-    return true;
-  }
+  if (has_animal_sequence(value, size)) return true;
   for (const Location& location : test.locations) size = std::min(size, location.type.bytes);
   return (byte & 0xF) % size == at % size && is_handed_out(test, byte);
 }

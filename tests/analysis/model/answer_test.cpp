@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 
-#include "analysis/grading/judge.hpp"
+#include "analysis/grading/status.hpp"
+#include "analysis/report/wording.hpp"
 #include "litmus/catalog/selection.hpp"
 #include "litmus/syntax/printer.hpp"
 #include "sketch.hpp"
@@ -47,6 +48,34 @@ TEST(Answer, NoBuiltInTableIsVacuousOrUndecided) {
   for (const dogcat::Test& test : select_tests(suite_names())) {
     if (test.is_compiled()) continue;
     EXPECT_THAT(to_string(Judge{test}.answer()), testing::AnyOf("allowed", "forbidden", "unspecified")) << test.name;
+  }
+}
+
+TEST(Answer, PastTheCheckersLimitsAZeroSaysSo) {
+  // Only the enumeration knows surfaces, so these are soon given up.
+  std::string stores = "st.weak x, 1";
+  for (int count = 0; count < 200; ++count) stores += "; sust.weak s, 1";
+  const std::vector<std::string> torn_sum{"st.weak x, dog; sust.weak s, 1", "ld.weak r0, x; add r1, r0, 1"};
+  struct Row {
+    std::vector<std::string> threads;
+    const char* condition;
+    Value seen;
+    Answer answer;
+    Status status;
+    const char* words;
+  };
+  for (const Row& row : std::vector<Row>{
+           {{stores}, "forall x == 1", 1, Answer::unchecked, Status::pass, "too big for the checker; no control"},
+           {{stores}, "~exists x == 1", 1, Answer::unchecked, Status::fail, ""},
+           {{stores}, "exists x == cat", 1, Answer::unchecked, Status::inconclusive, "too big"},
+           {torn_sum, "~exists P1:r1 == 5", cat_value(8) + 1, Answer::undecided, Status::inconclusive, "undecided"},
+       }) {
+    const auto test = Sketch{"b64 x = cat; y; s @ surface aliases y;", row.threads, row.condition}.parse();
+    TestResult result{.condition = row.condition, .iterations = 10, .rounds = 5};
+    grade_result(test, Judge{test}, {{{{row.seen}}, 10}}, 0, result);
+    EXPECT_EQ(result.target.answer, row.answer) << row.condition;
+    EXPECT_EQ(to_string(result.status), to_string(row.status)) << row.condition;
+    EXPECT_THAT(report::reservations(result), testing::HasSubstr(row.words)) << row.condition;
   }
 }
 
