@@ -56,14 +56,29 @@ std::string truth(const Instruction& compute, const std::vector<std::string>& op
   return fmt::format("({} {} 0)", operands[index], compute.operands[index].negated ? "==" : "!=");
 }
 
+std::string setp_comparison(const Instruction& setp, const std::string& left, const std::string& right) {
+  const Modifiers modifiers = setp.modifiers;
+  if (is_narrow_float(setp.type) || modifiers.has(Modifier::ftz)) refuse_arithmetic();
+  if (is_float(setp.type)) {
+    const std::string a = as_number(left, setp.type);
+    const std::string b = as_number(right, setp.type);
+    const std::string unordered = fmt::format("(isnan({}) || isnan({}))", a, b);
+    const int relation = modifiers.among(Modifier::eq, Modifier::geu);
+    if (relation < 0) return (modifiers.has(Modifier::nan) ? "" : "!") + unordered;
+    constexpr std::array symbols{"==", "!=", "<", "<=", ">", ">="};
+    return fmt::format("{} ? {} : {} {} {}", unordered, relation >= std::ssize(symbols), a,
+                       symbols.at(relation % symbols.size()), b);
+  }
+  const int ordinary = modifiers.among(Modifier::eq, Modifier::ge);
+  if (ordinary >= 0) return compared(static_cast<Relation>(ordinary), setp.type, left, right);
+  constexpr std::array as_unsigned{Relation::le, Relation::ge, Relation::lt, Relation::gt};
+  return compared(as_unsigned.at(modifiers.among(Modifier::ls, Modifier::hi)), {TypeKind::bits, setp.type.bytes}, left,
+                  right);
+}
+
 // The second result is of the opposite comparison.
 std::string predicate_set(const Instruction& setp, const std::vector<std::string>& operands, int result) {
-  constexpr std::array as_unsigned{Relation::le, Relation::ge, Relation::lt, Relation::gt};
-  const int ordinary = setp.modifiers.among(Modifier::eq, Modifier::ge);
-  const std::string comparison = ordinary >= 0
-                                     ? compared(static_cast<Relation>(ordinary), setp.type, operands[0], operands[1])
-                                     : compared(as_unsigned.at(setp.modifiers.among(Modifier::ls, Modifier::hi)),
-                                                {TypeKind::bits, setp.type.bytes}, operands[0], operands[1]);
+  const std::string comparison = setp_comparison(setp, operands[0], operands[1]);
   std::string own = fmt::format("{}({})", result == 0 ? "" : "!", comparison);
   const int connective = setp.modifiers.among(Modifier::with_and, Modifier::with_xor);
   if (connective < 0) return own;
@@ -78,14 +93,13 @@ std::string product(const Instruction& compute, const std::vector<std::string>& 
 }
 
 // It may be wider than the result.
-std::string integer_result(const Instruction& compute, const std::vector<std::string>& operands, int result) {
+std::string integer_result(const Instruction& compute, const std::vector<std::string>& operands) {
   const Function function = compute.function;
   const Type type = compute.type;
   const int bits = 8 * type.bytes;
   const bool is_signed = type.kind == TypeKind::signed_int;
   const std::string& a = operands.front();
   const std::string& b = operands.back();
-  if (function == Function::setp) return predicate_set(compute, operands, result);
   if (!has_only(compute.modifiers, {Modifier::lo, Modifier::hi, Modifier::wide})) refuse_arithmetic();
   if (function == Function::arithmetic && compute.arithmetic == Arithmetic::mul) return product(compute, operands);
   if (function == Function::mad) return product(compute, operands) + " + " + b;
@@ -110,9 +124,9 @@ std::string computed(const Instruction& compute, const std::vector<std::string>&
   if (compute.is_plain_arithmetic()) return applied(compute.arithmetic, compute.type, operands[0], operands[1]);
   if (compute.function == Function::selp)
     return fmt::format("({} ? {} : {})", truth(compute, operands, 2), operands[0], operands[1]);
+  if (compute.function == Function::setp) return fmt::format("u8({})", predicate_set(compute, operands, result));
   if (is_float(compute.type) || is_float(compute.source_type) || compute.type.bytes > 8) refuse_arithmetic();
-  return fmt::format("{}({})", bits_type(result_type(compute, result).bytes),
-                     integer_result(compute, operands, result));
+  return fmt::format("{}({})", bits_type(result_type(compute, result).bytes), integer_result(compute, operands));
 }
 
 std::string compared(Relation relation, Type type, const std::string& left, const std::string& right) {
@@ -120,6 +134,7 @@ std::string compared(Relation relation, Type type, const std::string& left, cons
       {Relation::lt, "<"}, {Relation::le, "<="}, {Relation::gt, ">"}, {Relation::ge, ">="}};
   if (relation == Relation::eq) return left + " == " + right;
   if (relation == Relation::ne) return left + " != " + right;
+  if (is_narrow_float(type)) refuse_arithmetic();
   return fmt::format("{} {} {}", as_number(left, type), symbols.at(relation), as_number(right, type));
 }
 

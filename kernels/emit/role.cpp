@@ -104,9 +104,9 @@ class RoleWriter {
         code_ += "    keep_order();\n";
       follows_access |= instruction.accesses_memory();
       if (graph_.is_loop_head(step_)) code_ += "    timer.begin_wait();\n";
-      if (instruction.guard)
-        code_ +=
-            fmt::format("    if (r{} {} 0) {{\n", instruction.guard->reg, instruction.guard->negated ? "==" : "!=");
+      // The compiler cannot know the zero, so it keeps an access whose guard it could otherwise work out.
+      if (const std::optional<Guard>& guard = instruction.guard)
+        code_ += fmt::format("    if (r{} {} {}) {{\n", guard->reg, guard->negated ? "==" : "!=", argument("zero"));
       write_instruction(instruction);
       if (instruction.guard) code_ += "    }\n";
     }
