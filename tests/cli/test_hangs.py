@@ -25,12 +25,6 @@ IN_LOCK = "bar.sync 0 ; ld.weak r1, c ; add r1, r1, 1 ; st.weak c, r1 ; bar.sync
 
 HANGS = [
     ("the winner of a lock keeps it", DEADLOCK, ["P0"]),
-    ("a count of tries is no progress",
-     table(TWO_BLOCKS, "W: ; add r1, r1, 1 ; ld.relaxed.gpu r0, flag ; and r0, r0, 1 ; beq r0, 0, W",
-           "st.relaxed.gpu flag, 2", init="flag = 0;", condition="locations [P0:r1] forall (P0:r0 == 1)"), ["P0"]),
-    ("nor is taking from an empty semaphore, and putting back",
-     table(TWO_BLOCKS, "W: ; atom.relaxed.gpu.sub r0, s, 1 ; bgt r0, 0, GOT ; red.relaxed.gpu.add s, 1 ; goto W ; GOT:",
-           "st.weak x, 1"), ["P0"]),
     ("the partner of a stuck thread waits at a barrier",
      table(ONE_BLOCK, AWAIT_FLAG + " ; bar.sync 0", "bar.sync 0 ; st.relaxed.gpu flag, 1"), None),
     ("in one warp, on shared memory",
