@@ -24,7 +24,7 @@ TRY_LOCK = "L: ; atom.acquire.gpu.cas r0, m, 0, 1 ; bne r0, 0, L ; bar.sync 0 ; 
 IN_LOCK = "bar.sync 0 ; ld.weak r1, c ; add r1, r1, 1 ; st.weak c, r1 ; bar.sync 0"
 
 HANGS = [
-    ("the winner of a lock keeps it", DEADLOCK, ["P0"]),
+    ("a lock that is never freed", table(TWO_BLOCKS, LOCK, "st.weak x, 1", init="m = 1;"), ["P0"]),
     ("the partner of a stuck thread waits at a barrier",
      table(ONE_BLOCK, AWAIT_FLAG + " ; bar.sync 0", "bar.sync 0 ; st.relaxed.gpu flag, 1"), None),
     ("in one warp, on shared memory",
@@ -65,10 +65,18 @@ class Waits(CliTest):
     def check_hangs(self, rows, device):
         for why, text, threads in rows:
             with self.subTest(why):
-                test = self.run_text(text, device, *(("--iterations", 2000) if text == DEADLOCK else ()), status=1)
+                test = self.run_text(text, device, status=1)
                 self.assertEqual(test["failure"], "hang")
                 # A thread that polls a barrier's flags times out too, and one at the hardware's barrier does not.
                 self.assertIn(test["hang"]["threads"], [threads] if threads else [["P0"], ["P0", "P1"]])
+
+    def check_deadlock(self, device):
+        """It hangs only where P1 wins the lock, which on a busy CPU may not happen in one short run."""
+        for seed in range(1, 21):
+            test = self.run_text(DEADLOCK, device, "--time", "200ms", "--seed", seed, status=None)
+            if test["status"] == "fail":
+                break
+        self.assertEqual((test.get("failure"), test.get("hang", {}).get("threads")), ("hang", ["P0"]))
 
     def check_barriers(self, device):
         for why, text in BARRIERS:
@@ -81,6 +89,7 @@ class Waits(CliTest):
 class CpuWaits(Waits):
     def test_a_hang_fails(self):
         self.check_hangs(HANGS, "cpu")
+        self.check_deadlock("cpu")
 
     def test_barriers_keep_their_meaning(self):
         self.check_barriers("cpu")
@@ -104,6 +113,7 @@ WITH_HOST = "P0@{} | P1@{} ;"
 class GpuWaits(Waits):
     def test_a_hang_fails(self):
         self.check_hangs(HANGS, "0")
+        self.check_deadlock("0")
 
     def test_a_flag_that_the_gpu_never_shows_is_a_hang(self):
         in_host = {"init": "host flag = 0; host x = 0;"}
