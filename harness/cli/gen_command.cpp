@@ -1,5 +1,6 @@
 // gen_command.cpp: `dogcat gen` writes the tests of a space of critical cycles.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cerrno>
@@ -40,12 +41,21 @@ Scope scope_named(const std::string& name) {
   throw InputError{fmt::format("--scopes: there is no scope '{}'", name), "the scopes are cta, cluster, gpu and sys"};
 }
 
+generator::Form form_named(const std::string& name) {
+  const auto* const found = std::find(generator::form_names.begin(), generator::form_names.end(), name);
+  if (found != generator::form_names.end()) return static_cast<generator::Form>(found - generator::form_names.begin());
+  throw InputError{fmt::format("--forms: there is no form '{}'", name),
+                   fmt::format("the forms are {}", fmt::join(generator::form_names, ", "))};
+}
+
 generator::Request request_from(const Arguments& arguments) {
   generator::Request request{.shapes = listed(arguments, "--shapes")};
   // Named shapes say how many threads they have.
   request.threads = std::stoi(arguments.one("--threads").value_or(request.shapes.empty() ? "2" : "4"));
   if (arguments.has("--scopes")) request.scopes.clear();
   for (const std::string& name : listed(arguments, "--scopes")) request.scopes.push_back(scope_named(name));
+  if (arguments.has("--forms")) request.forms.clear();
+  for (const std::string& name : listed(arguments, "--forms")) request.forms.push_back(form_named(name));
   const std::vector<std::string> filters = filter_names();
   const auto filter = std::find(filters.begin(), filters.end(), arguments.one("--filter").value_or("all"));
   request.filter = static_cast<generator::Filter>(filter - filters.begin());
@@ -88,7 +98,7 @@ ExitStatus gen(const Arguments& arguments) {
   const std::vector<generator::Variant> variants = generate(request_from(arguments), forbids);
   if (variants.empty()) {
     throw InputError{"no test of this space passes the filter",
-                     "minimal tests use the narrowest scopes: add cta and gpu"};
+                     "minimal tests use the narrowest scopes: add cta and gpu, or sys for a thread on the CPU"};
   }
   if (const auto folder = arguments.one("--out")) {
     write_tests(*folder, variants);
@@ -122,6 +132,10 @@ Command gen_command() {
                   {.name = "--scopes",
                    .value_name = "LIST",
                    .help = "Any of cta, cluster, gpu and sys (default cta,gpu)",
+                   .repeats = true},
+                  {.name = "--forms",
+                   .value_name = "LIST",
+                   .help = "Any of plain (the default), atom, red, bar, from_cpu and to_cpu",
                    .repeats = true}},
       .examples = {"dogcat gen --threads 3 --limit 500 --out sample",
                    "dogcat gen --threads 4 --filter minimal --out minimal",

@@ -19,7 +19,7 @@ namespace dogcat {
 // A suite that is computed rather than written. Its tests' names begin with "<name>/".
 struct GeneratedSuite {
   std::string_view name;
-  std::vector<Test> (*generate)();
+  const std::vector<Test>& (*generate)();
 };
 
 [[nodiscard]] const std::vector<GeneratedSuite>& generated_suites();

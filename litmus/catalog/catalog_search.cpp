@@ -62,10 +62,10 @@ void search_generated(const GeneratedSuite& suite, const std::string& target, co
                       CatalogMatch& match) {
   if (target.substr(0, target.find_first_of("/*")) != suite.name) return;
   const std::vector<Spelling> spellings = spellings_in(settings);
-  for (Test& test : suite.generate()) {
+  for (const Test& test : suite.generate()) {
     if (target != suite.name && !matches(target, test.name)) continue;
     for (const Spelling spelling : spellings) respell(match.tests.emplace_back(test), spelling);
-    if (spellings.empty()) match.tests.push_back(std::move(test));
+    if (spellings.empty()) match.tests.push_back(test);
   }
 }
 

@@ -9,6 +9,6 @@ namespace dogcat::generator {
 
 // Finding the set takes the checker and seconds, so conformance.txt keeps the names that `dogcat gen` printed, and a
 // test of the program holds the two equal.
-[[nodiscard]] std::vector<Test> conformance_suite();
+[[nodiscard]] const std::vector<Test>& conformance_suite();
 
 }  // namespace dogcat::generator

@@ -39,7 +39,9 @@ std::vector<VariantSpace> spaces_of(const Request& request) {
   for (const Shape& shape : all_shapes()) {
     const bool named =
         request.shapes.empty() || std::count(request.shapes.begin(), request.shapes.end(), shape.name) > 0;
-    if (named && static_cast<int>(shape.roles.size()) <= request.threads) spaces.emplace_back(shape, scopes);
+    if (!named || static_cast<int>(shape.roles.size()) > request.threads) continue;
+    for (const Form form : std::set<Form>(request.forms.begin(), request.forms.end()))
+      spaces.emplace_back(shape, scopes, form);
   }
   return spaces;
 }

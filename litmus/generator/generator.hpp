@@ -21,8 +21,9 @@ struct Request {
   int threads = fewest_threads;     // at most
   std::vector<std::string> shapes;  // by name; empty for all
   std::vector<Scope> scopes = {Scope::cta, Scope::gpu};
+  std::vector<Form> forms = {Form::plain};
   Filter filter = Filter::all;
-  // A sample, to which every shape gives the same number of tests as long as it has any left.
+  // A sample, to which every shape, in each form, gives the same number of tests as long as it has any left.
   std::optional<std::uint64_t> limit;
   std::uint64_t seed = 1;
 };

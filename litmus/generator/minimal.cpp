@@ -81,7 +81,7 @@ class Search {
     if (known_minimal_under(point) != minimal_.end()) return true;
     const auto above = [&](const Point& known) { return covers(known, point); };
     if (std::any_of(allowed_.begin(), allowed_.end(), above)) return false;
-    if (forbids_(make_test({space_.shape, point, grouping_}))) return true;
+    if (forbids_(make_test({space_.shape, point, grouping_, space_.form}))) return true;
     allowed_.push_back(point);
     return false;
   }
@@ -112,7 +112,7 @@ class Search {
 std::vector<Variant> minimal_variants(const VariantSpace& space, const Grouping& grouping, const Forbids& forbids) {
   std::vector<Variant> variants;
   for (Point& point : Search{space, grouping, forbids}.run()) {
-    Variant variant{space.shape, std::move(point), grouping};
+    Variant variant{space.shape, std::move(point), grouping, space.form};
     if (!is_canonical(variant)) continue;
     // A weakening can lead to a scope that the space lacks, and the search does not see those.
     const std::vector<Weakening> weakenings = one_step_weakenings(make_test(variant));

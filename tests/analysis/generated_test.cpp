@@ -30,10 +30,21 @@ TEST(Generated, NoInterleavingClosesACycleAndWeakAccessesCan) {
   }
 }
 
+TEST(Generated, NorInAnyOtherForm) {
+  const std::vector forms{Form::atomics, Form::reductions, Form::barriers, Form::from_cpu, Form::to_cpu};
+  for (const Variant& variant : generate({.threads = 3, .forms = forms, .limit = 250}, {})) {
+    const auto test = make_test(variant);
+    EXPECT_FALSE(Judge{test}.target_sequential()) << test.name;
+  }
+}
+
 TEST(Generated, TheSearchFindsTheMinimalTestsThatBruteForceDoes) {
-  for (Request request : std::vector<Request>{{.shapes = {"MP", "SB", "LB", "CoRR", "CoRW"}},
-                                              {.threads = 3, .shapes = {"WRC"}, .scopes = {Scope::gpu}},
-                                              {.shapes = {"MP"}, .scopes = {Scope::cluster, Scope::gpu}}}) {
+  for (Request request : std::vector<Request>{
+           {.shapes = {"MP", "SB", "LB", "CoRR", "CoRW"}},
+           {.threads = 3, .shapes = {"WRC"}, .scopes = {Scope::gpu}},
+           {.shapes = {"MP"}, .scopes = {Scope::cluster, Scope::gpu}},
+           {.shapes = {"MP", "S"}, .scopes = {Scope::gpu}, .forms = {Form::atomics, Form::reductions, Form::barriers}},
+           {.shapes = {"MP"}, .scopes = {Scope::sys}, .forms = {Form::to_cpu}}}) {
     std::set<std::string> expected;
     for (const Variant& variant : generate(request, forbids)) {
       if (is_minimal(make_test(variant))) expected.insert(name_of(variant));
@@ -47,7 +58,7 @@ TEST(Generated, TheSearchFindsTheMinimalTestsThatBruteForceDoes) {
 }
 
 TEST(Generated, EveryConformanceTestIsMinimal) {
-  const auto suite = conformance_suite();
+  const auto& suite = conformance_suite();
   EXPECT_GT(suite.size(), 100);
   for (const auto& test : suite) EXPECT_TRUE(is_minimal(test)) << test.name;
 }
@@ -57,7 +68,7 @@ TEST(Idioms, TheModelAllowsTheBrokenFormsAndForbidsTheFixedOnes) {
   const std::set<std::string> beyond_the_model = {"idioms/look-back-claim",      "idioms/flag-in-data-claim",
                                                   "idioms/sentinels-claim",      "machine/dsmem-tearing-v4",
                                                   "machine/host-tearing-cpu-v2", "machine/host-tearing-gpu-v2"};
-  for (const auto& test : select_tests(std::vector<std::string>{"idioms", "machine"})) {
+  for (const auto& test : select_tests(std::vector<std::string>{"idioms", "machine", "ordering"})) {
     if (test.has_cpp_bodies()) continue;
     const bool ruled_out = Judge{test}.target_allowed() == false;
     EXPECT_EQ(ruled_out, test.quantifier != Quantifier::exists && !beyond_the_model.contains(test.name)) << test.name;

@@ -37,6 +37,8 @@ class Gen(CliTest):
             ("--shapes PM --out out", "MP, SB"),
             ("--threads 2 --shapes IRIW --out out", "--threads 4"),
             ("--scopes warp --out out", "cta, cluster, gpu and sys"),
+            ("--forms atomic --out out", "plain, atom, red"),
+            ("--shapes SB --forms bar --out out", "no test of this space"),
             ("--scopes sys --filter minimal --out out", "no test of this space"),
             ("--limit 1 --out file/out", "cannot make the folder"),
         ]:
@@ -48,8 +50,10 @@ class Gen(CliTest):
 class Conformance(CliTest):
     def test_the_suite_is_what_the_generator_and_the_checker_give(self) -> None:
         kept = (REPOSITORY / "litmus/generator/conformance.txt").read_text(encoding="utf-8")
-        derived = self.dogcat("gen", "--threads", 3, "--filter", "minimal", "--list").stdout
-        derived += self.dogcat("gen", "--shapes", "IRIW", "--filter", "minimal", "--list").stdout
+        spaces = ["--threads 3", "--shapes IRIW", "--shapes MP,S,LB,CoRR --forms atom,red",
+                  "--shapes MP,S,LB,WRC,ISA2 --forms bar", "--scopes cluster",
+                  "--shapes MP --scopes sys --forms from_cpu,to_cpu"]
+        derived = "".join(self.dogcat("gen", *each.split(), "--filter", "minimal", "--list").stdout for each in spaces)
         self.assertEqual(kept, derived, "regenerate the file as docs/generating.md says")
         checked = json.loads(self.dogcat("check", "conformance", "--json", "-").stdout)
         self.assertEqual([test["name"] for test in checked["tests"]], [f"conformance/{name}" for name in kept.split()])

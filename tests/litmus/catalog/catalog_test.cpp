@@ -33,7 +33,7 @@ TEST(Catalog, EveryMemberParsesPrintsAndHasAPlainUniqueName) {
   EXPECT_FALSE(names.empty());
 }
 
-TEST(Catalog, CoreDrawsOnTheFourBasicSuitesAndEachNameSelectsItsTest) {
+TEST(Catalog, CoreDrawsOnTheBasicSuitesAndEachNameSelectsItsTest) {
   const auto core = selected("core");
   EXPECT_GE(core.size(), 60);
   std::set<std::string> suites;
@@ -41,7 +41,7 @@ TEST(Catalog, CoreDrawsOnTheFourBasicSuitesAndEachNameSelectsItsTest) {
     suites.insert(test.name.substr(0, test.name.find('/')));
     EXPECT_TRUE(selected(test.name) == std::vector{test}) << test.name;
   }
-  EXPECT_THAT(suites, ::testing::ElementsAre("atomics", "classic", "flags", "tearing"));
+  EXPECT_THAT(suites, ::testing::ElementsAre("atomics", "classic", "flags", "machine", "ordering", "tearing"));
 }
 
 TEST(Catalog, WholeAccessesClaimNotToTearAndSplitOnesAsk) {

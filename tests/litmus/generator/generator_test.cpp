@@ -45,6 +45,17 @@ TEST(Generator, BuildsTheTestsOfTheLiterature) {
            {"WWC+weak+po+po-02_1", R"({ x=0; y=0; } P0@cta 0,gpu 0 | P1@cta 1,gpu 0 | P2@cta 0,gpu 0;
               st.weak x, 2 | ld.weak r0, x | ld.weak r0, y; | st.weak y, 1 | st.weak x, 1;
               exists (x == 2 /\ P1:r0 == 2 /\ P2:r0 == 1))"},
+           {"MP+rel.gpu+acq.gpu-0_1-atom", R"({ x=0; y=0; } P0@cta 0,gpu 0 | P1@cta 1,gpu 0;
+              st.weak x, 1 | atom.acquire.gpu.add r0, y, 0; atom.release.gpu.exch r0, y, 1 | ld.weak r1, x;
+              exists (P1:r0 == 1 /\ P1:r1 == 0))"},
+           {"S+rlx.gpu-rel.gpu+acq.gpu-0_1-red", R"({ x=0; y=0; } P0@cta 0,gpu 0 | P1@cta 1,gpu 0;
+              st.relaxed.gpu x, 2 | ld.acquire.gpu r0, y; red.release.gpu.add y, 1 | st.weak x, 1;
+              exists (x == 2 /\ P1:r0 == 1))"},
+           {"MP+po+po-01-bar", R"({ x=0; } P0@cta 0,gpu 0 | P1@cta 0,gpu 0;
+              st.weak x, 1 | bar.cta.sync 2; bar.cta.sync 2 | ld.weak r0, x; exists (P1:r0 == 0))"},
+           {"SB+sc.sys+sc.sys-0_1-to_cpu", R"({ x=0; y=0; } P0@cta 0,gpu 0 | P1@host;
+              st.weak x, 1 | st.weak y, 1; fence.sc.sys | fence.sc.sys; ld.weak r0, y | ld.weak r0, x;
+              exists (P0:r0 == 0 /\ P1:r0 == 0))"},
            {"CoRR+weak+po-0_1", R"({ x=0; } P0@cta 0,gpu 0 | P1@cta 1,gpu 0;
               st.weak x, 1 | ld.weak r0, x; | ld.weak r1, x; exists (P1:r0 == 1 /\ P1:r1 == 0))"},
        }) {
@@ -59,8 +70,12 @@ TEST(Generator, BuildsTheTestsOfTheLiterature) {
 }
 
 TEST(Generator, NamesAndTextLeadBackToTheTest) {
-  for (const Variant& variant :
-       generate({.threads = 4, .scopes = {every_scope.begin(), every_scope.end()}, .limit = 700}, {})) {
+  const Request request{
+      .threads = 4,
+      .scopes = {every_scope.begin(), every_scope.end()},
+      .forms = {Form::plain, Form::atomics, Form::reductions, Form::barriers, Form::from_cpu, Form::to_cpu},
+      .limit = 700};
+  for (const Variant& variant : generate(request, {})) {
     const auto test = make_test(variant);
     const auto named = variant_named(test.name);
     ASSERT_TRUE(named) << test.name;
@@ -71,7 +86,8 @@ TEST(Generator, NamesAndTextLeadBackToTheTest) {
 
 TEST(Generator, KnowsNoOtherNames) {
   for (const char* name : {"", "-", "MP", "MP-0_1", "MP+po-0_1", "MP+po+po", "MP+po+po+po-0_1", "MP+po+po-0_1_2",
-                           "MP+acq.gpu+po-0_1", "MP+po+po-1_0", "MP+po+-0_1"}) {
+                           "MP+acq.gpu+po-0_1", "MP+po+po-1_0", "MP+po+-0_1", "MP+po+po-0_1-plain", "MP+po+po-0_1-atom",
+                           "MP+po+po-0_1-bar", "LB+po+po-01-bar", "MP+po+po-01-to_cpu", "MP+po+acq.gpu-0_1-to_cpu"}) {
     EXPECT_FALSE(variant_named(name)) << name;
   }
 }
