@@ -48,7 +48,7 @@ class Executable {
   virtual ~Executable() = default;
   [[nodiscard]] virtual std::vector<Knob> knobs() const = 0;
   [[nodiscard]] virtual std::optional<Audit> audit() const = 0;  // empty if no compiler was involved
-  // Likewise. Two tests with the same machine code cannot be told apart by running them.
+  // Two tests with the same cannot be told apart by running them. Empty if it is not known.
   [[nodiscard]] virtual std::string machine_code() const { return {}; }
   // The shortest launch that says something about a stress setting.
   [[nodiscard]] virtual Seconds trial_time() const { return Seconds{0.003}; }

@@ -5,12 +5,23 @@
 namespace dogcat {
 namespace {
 
-constexpr std::size_t most_weakened = 3;
+constexpr std::size_t most_steps_tried = 8;
 constexpr std::size_t most_swaps_tried = 24;
 
 std::optional<Judge> judge_within_limits(const Test& twin) {
   const Judge judge{twin};
   return judge.answer() == Answer::unchecked ? std::nullopt : std::optional{judge};
+}
+
+// It shows that the test would notice the smallest fault, and not only the loss of all its ordering.
+std::optional<JudgedControl> one_step_control(const Test& test, const TwinFilter& differs) {
+  std::vector<Control> twins = one_step_twins(test);
+  for (std::size_t index = 0; index < twins.size() && index < most_steps_tried; ++index) {
+    const std::optional<Judge> judge = judge_within_limits(twins[index].test);
+    if (judge && judge->target_allowed() == true && (!differs || differs(twins[index].test)))
+      return JudgedControl{std::move(twins[index]), *judge};
+  }
+  return std::nullopt;
 }
 
 }  // namespace
@@ -21,11 +32,18 @@ bool needs_control(const Test& test, const Judge& judge) {
   return test.quantifier != Quantifier::exists || judge.target_allowed() == false;
 }
 
-std::vector<JudgedControl> choose_controls(const Test& test) {
+std::vector<JudgedControl> choose_controls(const Test& test, const Judge& test_judge, const TwinFilter& differs) {
   std::vector<JudgedControl> chosen;
   if (test.has_cpp_bodies()) return chosen;
+  // Where the model allows the outcome already, it cannot say which step matters.
+  if (test_judge.target_allowed() == false) {
+    if (std::optional<JudgedControl> control = one_step_control(test, differs)) chosen.push_back(std::move(*control));
+  }
+  // Each is a kernel to compile, and seldom needed after the first.
+  const std::size_t most_weakened = chosen.empty() ? 3 : 2;
   for (Control& twin : weakened_twins(test)) {
     if (chosen.size() == most_weakened) break;
+    if (!chosen.empty() && chosen.front().control.test.threads == twin.test.threads) continue;
     const std::optional<Judge> judge = judge_within_limits(twin.test);
     if (judge && judge->target_allowed() != false) chosen.push_back({std::move(twin), *judge});
   }

@@ -6,8 +6,10 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 
 #include "harness/backend.hpp"
+#include "litmus/mutate/faults.hpp"
 
 namespace dogcat {
 
@@ -15,7 +17,12 @@ struct Job {
   Test test;
   // For `selftest`: the broken test that really runs, while `test` does the grading. Both observe the same values.
   std::optional<Test> substitute;
+  // For `selftest --faults`: it strikes the test and its controls alike, and no audit gives it away.
+  std::optional<Fault> fault;
 };
+
+// Why a job is skipped if its fault makes no difference to the compiled test.
+inline constexpr std::string_view same_machine_code = "the fault leaves its machine code as it was";
 
 struct CampaignOptions {
   std::optional<std::uint64_t> iterations;  // for each test; with `time`, whichever comes first

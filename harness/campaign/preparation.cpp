@@ -10,7 +10,7 @@ namespace dogcat {
 namespace {
 
 // Each compiler holds some tens of megabytes, and each prepared test its cubins.
-constexpr int most_workers = 12;
+constexpr int most_workers = 15;
 constexpr std::size_t most_ahead = 128;
 
 // One core is left for the thread that feeds the device.
@@ -24,16 +24,39 @@ OutcomePredicate target_of(const Judge& judge) {
   return [judge](const Outcome& outcome) { return judge.is_target(outcome); };
 }
 
+// What the machine runs for the job's test, or for one of its controls.
+Test as_run(const Job& job, const Test& test) {
+  return job.fault ? with_fault(*job.fault, test, job.test.spelling) : test;
+}
+
+// False if the back end cannot say. It keeps what it compiles, so asking first costs no second compilation.
+bool has_code_of(const Executable& executable, const Test& other, Backend& backend) {
+  const std::string code = executable.machine_code();
+  try {
+    return !code.empty() && backend.prepare(other, [](const Outcome&) { return false; })->machine_code() == code;
+  } catch (const Unsupported&) {
+    return false;
+  }
+}
+
 PreparedTest prepare(const Job& job, Backend& backend) {
   PreparedTest prepared{Judge{job.test}};
-  prepared.executable = backend.prepare(job.substitute ? *job.substitute : job.test, target_of(prepared.judge));
-  prepared.audit = prepared.executable->audit();
+  const Test running = job.substitute ? *job.substitute : as_run(job, job.test);
+  prepared.executable = backend.prepare(running, target_of(prepared.judge));
+  if (job.fault) {
+    Test sound = job.test;
+    sound.spelling = running.spelling;
+    if (has_code_of(*prepared.executable, sound, backend)) throw Unsupported{std::string{same_machine_code}};
+  } else if (!job.substitute) {
+    prepared.audit = prepared.executable->audit();
+  }
   // A substitute is its own control.
   if (job.substitute || !needs_control(job.test, prepared.judge)) return prepared;
   std::optional<Unsupported> refusal;
-  for (JudgedControl& twin : choose_controls(job.test)) {
+  const auto differs = [&](const Test& twin) { return !has_code_of(*prepared.executable, as_run(job, twin), backend); };
+  for (JudgedControl& twin : choose_controls(job.test, prepared.judge, differs)) {
     try {
-      std::unique_ptr<Executable> executable = backend.prepare(twin.control.test, target_of(twin.judge));
+      std::unique_ptr<Executable> executable = backend.prepare(as_run(job, twin.control.test), target_of(twin.judge));
       prepared.controls.push_back({std::move(twin), std::move(executable)});
     } catch (const Unsupported& error) {
       refusal = error;

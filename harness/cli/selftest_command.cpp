@@ -7,9 +7,11 @@
 #include "analysis/report/wording.hpp"
 #include "harness/cli/common_options.hpp"
 #include "harness/cli/run/devices.hpp"
-#include "harness/cli/selftest_cases.hpp"
+#include "harness/cli/selftest/cases.hpp"
+#include "harness/cli/selftest/planted_faults.hpp"
 #include "harness/cli/terminal/result_text.hpp"
 #include "harness/worker/signals.hpp"
+#include "litmus/support/error.hpp"
 
 namespace dogcat {
 namespace {
@@ -109,16 +111,28 @@ class Selftest {
   bool introduced_ = false;
 };
 
+ExitStatus selftest(const Arguments& arguments) {
+  if (arguments.has("--faults")) return plant_faults(arguments);
+  if (!arguments.all("tests").empty() || arguments.has("--set"))
+    throw InputError{"selftest takes tests only with --faults", "write: dogcat selftest --faults TEST..."};
+  return Selftest{arguments}.execute();
+}
+
 }  // namespace
 
 Command selftest_command() {
-  return {
-      .name = "selftest",
-      .summary = "Prove that the gate can fire: run tests broken on purpose, and require each to fail",
-      .options = {devices_option(),
-                  {"--time", "DURATION", "The longest try that a test gets before it counts as missed (default 8s)"}},
-      .examples = {"dogcat selftest", "dogcat selftest --device all"},
-      .run = [](const Arguments& arguments) { return Selftest{arguments}.execute(); }};
+  return {.name = "selftest",
+          .summary = "Prove that the gate can fire: run tests broken on purpose, and require each to fail",
+          .options =
+              {tests_option(false),
+               {"--faults", "", "Plant each fault under these tests (default core), and say which catches it"},
+               set_option(),
+               devices_option(),
+               {"--time", "DURATION",
+                "The longest try that a test gets before it counts as missed (default 8s; with --faults, as in run)"}},
+          .examples = {"dogcat selftest", "dogcat selftest --device all", "dogcat selftest --faults",
+                       "dogcat selftest --faults my-suite/"},
+          .run = selftest};
 }
 
 }  // namespace dogcat

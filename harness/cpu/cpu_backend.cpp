@@ -7,6 +7,7 @@
 #include "harness/cpu/race.hpp"
 #include "kernels/emit/barriers.hpp"
 #include "litmus/support/error.hpp"
+#include "litmus/syntax/printer.hpp"
 
 namespace dogcat {
 namespace {
@@ -21,12 +22,26 @@ std::string processor_name() {
   return "unnamed processor";
 }
 
+// The host knows no scopes, and makes a weak access as it does a relaxed one.
+Test as_the_host_runs_it(Test test) {
+  test.spelling = Spelling::ptx;
+  for (Thread& thread : test.threads) {
+    for (Instruction& step : thread.code) {
+      step.scope = Scope::sys;
+      if (step.accesses_memory()) step.order = std::max(step.order, Order::relaxed);
+    }
+  }
+  return test;
+}
+
 class CpuExecutable final : public Executable {
  public:
-  explicit CpuExecutable(const Test& test) : batch_{with_barriers_as_flags(test), observables(test)} {}
+  explicit CpuExecutable(const Test& test)
+      : batch_{with_barriers_as_flags(test), observables(test)}, code_{hash_test(as_the_host_runs_it(test))} {}
 
   [[nodiscard]] std::vector<Knob> knobs() const override { return cpu::stress_knobs(); }
   [[nodiscard]] std::optional<Audit> audit() const override { return std::nullopt; }
+  [[nodiscard]] std::string machine_code() const override { return code_; }
   [[nodiscard]] Sample run(const Launch& launch) override {
     // A copy, so that the many tests that wait their turn under a budget hold no memory for instances.
     cpu::Batch batch = batch_;
@@ -39,6 +54,7 @@ class CpuExecutable final : public Executable {
 
  private:
   const cpu::Batch batch_;
+  std::string code_;
   std::size_t batch_size_ = 256;  // small until it is known how long the test spins
 };
 

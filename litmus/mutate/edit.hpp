@@ -46,7 +46,7 @@ struct Swap {
   bool operator==(const Swap&) const = default;
 };
 
-using Change = std::variant<ChangeOrder, ChangeScope, Drop, Insert, Split, KeepResult, Swap>;
+using Mutation = std::variant<ChangeOrder, ChangeScope, Drop, Insert, Split, KeepResult, Swap>;
 
 struct Site {
   std::size_t thread = 0;
@@ -57,7 +57,7 @@ struct Site {
 // A site counts in the code before any edit, so one edit never moves another's. Edits of one site apply in turn.
 struct Edit {
   Site site;
-  Change change;
+  Mutation change;
   bool operator==(const Edit&) const = default;
 };
 

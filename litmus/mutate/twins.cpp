@@ -3,9 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
+#include <optional>
 
 #include "litmus/ir/any_instruction.hpp"
-#include "litmus/mutate/edit.hpp"
+#include "litmus/ir/flow_graph.hpp"
+#include "litmus/mutate/weaken.hpp"
 
 namespace dogcat {
 namespace {
@@ -18,13 +21,13 @@ Test twin_of(Test test, const std::vector<Edit>& edits) {
   return edited(std::move(test), edits);
 }
 
-using Changes = std::vector<Change>;
+using Mutations = std::vector<Mutation>;
 
 // `changes(thread, instruction)` says what becomes of each instruction.
-Test rewritten(const Test& test, Changes (*changes)(const Thread&, const Instruction&)) {
+Test rewritten(const Test& test, Mutations (*changes)(const Thread&, const Instruction&)) {
   std::vector<Edit> edits;
   for (const Site site : sites_of(test)) {
-    for (Change& change : changes(test.threads[site.thread], instruction_at(test, site)))
+    for (Mutation& change : changes(test.threads[site.thread], instruction_at(test, site)))
       edits.push_back({site, std::move(change)});
   }
   return twin_of(test, edits);
@@ -38,9 +41,9 @@ bool mentions_hybrid(const Formula& formula) {
 }
 
 // Down to relaxed and no further: the compiler would merge and hoist weak accesses.
-Changes without_ordering(const Thread& /*thread*/, const Instruction& step) {
+Mutations without_ordering(const Thread& /*thread*/, const Instruction& step) {
   if (step.opcode == Opcode::fence || step.is_barrier()) return {Drop{}};
-  return orders(step) ? Changes{ChangeOrder{Order::relaxed}} : Changes{};
+  return orders(step) ? Mutations{ChangeOrder{Order::relaxed}} : Mutations{};
 }
 
 std::string ordering_removed(const Test& test) {
@@ -56,7 +59,7 @@ std::string ordering_removed(const Test& test) {
 
 // Loads only: a block-scope load may hit a stale line of L1, while stores and atomics go to L2 whatever their scope.
 // A spin keeps its scope, or it might never end.
-Changes with_block_scope_loads(const Thread& thread, const Instruction& step) {
+Mutations with_block_scope_loads(const Thread& thread, const Instruction& step) {
   const bool tested = std::any_of(thread.code.begin(), thread.code.end(), [&](const Instruction& other) {
     return other.opcode == Opcode::branch &&
            std::any_of(other.operands.begin(), other.operands.end(), [&](const Operand& operand) {
@@ -67,12 +70,12 @@ Changes with_block_scope_loads(const Thread& thread, const Instruction& step) {
   return {ChangeOrder{Order::relaxed}, ChangeScope{Scope::cta}};
 }
 
-Changes with_split_atomics(const Thread& /*thread*/, const Instruction& step) {
-  return step.updates() ? Changes{Split{}} : Changes{};
+Mutations with_split_atomics(const Thread& /*thread*/, const Instruction& step) {
+  return step.updates() ? Mutations{Split{}} : Mutations{};
 }
 
-Changes with_split_accesses(const Thread& /*thread*/, const Instruction& step) {
-  return step.updates() ? Changes{} : Changes{Split{}};
+Mutations with_split_accesses(const Thread& /*thread*/, const Instruction& step) {
+  return step.updates() ? Mutations{} : Mutations{Split{}};
 }
 
 bool shares_register(const Instruction& writer, const Instruction& other) {
@@ -83,18 +86,71 @@ bool shares_register(const Instruction& writer, const Instruction& other) {
   });
 }
 
+bool entangled(const Instruction& one, const Instruction& other) {
+  return &one != &other && (shares_register(one, other) || shares_register(other, one));
+}
+
 bool can_swap(const Code& code, std::size_t first, std::size_t second) {
   if (!code[first].accesses_memory() || !code[second].accesses_memory()) return false;
-  const auto entangled = [&](std::size_t a, std::size_t b) {
-    return a != b && (shares_register(code[a], code[b]) || shares_register(code[b], code[a]));
-  };
   for (std::size_t step = first; step <= second; ++step) {
-    if (!code[step].label.empty() || entangled(first, step) || entangled(second, step)) return false;
+    if (!code[step].label.empty() || entangled(code[first], code[step]) || entangled(code[second], code[step]))
+      return false;
   }
   return true;
 }
 
+// Lower is likelier to show on a GPU. Empty for a step that cannot serve: the compiler would merge and hoist a weak
+// access, a narrowly scoped spin might never end, and a scope shows only where an acquire or a release falls to `.cta`.
+std::optional<int> rank_as_control(const Test& test, const Edit& edit) {
+  const Thread& thread = test.threads[edit.site.thread];
+  const Instruction& step = instruction_at(test, edit.site);
+  if (thread.placement.host || edit.change == Mutation{ChangeOrder{Order::weak}}) return std::nullopt;
+  if (const auto* narrower = std::get_if<ChangeScope>(&edit.change)) {
+    const bool polls = step.reads() && FlowGraph{thread.code}.in_loop(static_cast<int>(edit.site.index));
+    if (polls || narrower->scope != Scope::cta || step.order == Order::relaxed) return std::nullopt;
+    return 0;
+  }
+  if (step.opcode == Opcode::fence && edit.change != Mutation{Drop{}}) return 2;
+  return step.scope == Scope::cta ? 1 : 0;
+}
+
+// The first instruction of the loop around `index`, or `index` itself.
+std::size_t start_of_loop(const FlowGraph& flow, std::size_t index) {
+  const auto in_loop = [&](std::size_t node) { return flow.in_loop(static_cast<int>(node)); };
+  while (index > 0 && in_loop(index) && in_loop(index - 1)) --index;
+  return index;
+}
+
+// Loads that wait behind a spin or a branch, each moved in front of an earlier access and of the loop that holds it.
+void add_hoisted_twins(const Test& test, std::size_t thread, std::vector<Control>& twins) {
+  const Code& code = test.threads[thread].code;
+  const FlowGraph flow{code};
+  for (std::size_t load = 1; load < code.size(); ++load) {
+    if (code[load].opcode != Opcode::load || flow.in_loop(static_cast<int>(load))) continue;
+    bool past_jump = false;
+    for (std::size_t before = load; before-- > 0 && !entangled(code[before], code[load]);) {
+      past_jump |= code[before].jumps();
+      if (!past_jump || !code[before].accesses_memory()) continue;
+      twins.push_back(
+          {twin_of(test, {{{thread, load}, Drop{}}, {{thread, start_of_loop(flow, before)}, Insert{code[load]}}}),
+           ControlKind::swapped, fmt::format("with a load of P{} moved ahead of its wait", thread)});
+    }
+  }
+}
+
 }  // namespace
+
+std::vector<Control> one_step_twins(const Test& test) {
+  std::multimap<int, Control> ranked;
+  for (const Weakening& weakening : one_step_weakenings(test)) {
+    if (const std::optional<int> rank = rank_as_control(test, weakening.edits.front()))
+      ranked.emplace(*rank, Control{twin_of(test, weakening.edits), ControlKind::weakened, weakening.change});
+  }
+  std::vector<Control> twins;
+  twins.reserve(ranked.size());
+  for (auto& [rank, twin] : ranked) twins.push_back(std::move(twin));
+  return twins;
+}
 
 std::vector<Control> weakened_twins(const Test& test) {
   std::vector<Control> twins;
@@ -139,6 +195,7 @@ std::vector<Control> swapped_twins(const Test& test) {
       }
     }
   }
+  for (std::size_t thread = 0; thread < test.threads.size(); ++thread) add_hoisted_twins(test, thread, twins);
   return twins;
 }
 

@@ -16,11 +16,15 @@ struct Control {
   std::string change;  // "without the fences"
 };
 
-// The twins with weaker or split accesses, the closest to the test first. Whether one allows the outcome is for the
+// Twins that are one step weaker, the likeliest to show on a GPU first. Whether a twin allows the outcome is for the
 // model to say.
+[[nodiscard]] std::vector<Control> one_step_twins(const Test& test);
+
+// The twins with no ordering left, or with split accesses, the closest to the test first.
 [[nodiscard]] std::vector<Control> weakened_twins(const Test& test);
 
-// Every twin in which two independent accesses of one thread change places.
+// Every twin in which two independent accesses of one thread change places, or a load overtakes a spin or a
+// branch.
 [[nodiscard]] std::vector<Control> swapped_twins(const Test& test);
 
 // The swapped twin with a slow fence between the two accesses, for an outcome that needs other blocks to act in

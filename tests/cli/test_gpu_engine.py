@@ -69,6 +69,11 @@ class GpuEngine(CliTest):
     def test_the_gate_can_fire(self):
         self.dogcat("selftest")
 
+    def test_a_narrowed_scope_is_caught_as_stale_data_or_as_a_hang(self):
+        done = self.dogcat("selftest", "--faults", "message-store_load-gpu-ptx", "poll-relaxed-gpu-ptx")
+        for load in ["ld.acquire.gpu", "ld.relaxed.gpu"]:
+            self.assertRegex(done.stdout, f"caught +{load} in global memory is .cta")
+
     def test_a_replay_runs_under_the_recorded_settings(self):
         name = "classic/MP-relaxed-gpu-two_blocks"
         tuned, = self.run_tests(name, "--profile", "none")

@@ -122,6 +122,21 @@ class Selftest(CliTest):
         self.assertEqual(done.stdout.count("caught"), 4)
         self.assertIn("claimed never to happen", done.stdout)
 
+    def test_planted_faults_are_caught_by_the_test_that_depends_on_them(self):
+        done = self.dogcat("selftest", "--faults", "machine/barrier-message-shared-sync", "MP-relaxed-gpu-two_blocks",
+                           "ordering/poll-relaxed-gpu-ptx", *ON_CPU)
+        for line in ["caught +bar.sync is dropped +by machine/barrier-message-shared-sync",
+                     "same code +ld.relaxed.gpu in global memory is .cta +in ordering/poll",
+                     "no test +bar.arrive is dropped +no test has the instruction",
+                     "no test +st.b32 in shared memory is split +the instruction is in 1 test, but no verdict",
+                     "PASS: of [0-9]+ faults, 1 caught"]:
+            self.assertRegex(done.stdout, line)
+
+    def test_a_suite_that_catches_no_fault_fails(self):
+        done = self.dogcat("selftest", "--faults", "MP-relaxed-gpu-two_blocks", *ON_CPU, "--time", "5ms", status=1)
+        self.assertRegex(done.stdout, "FAIL: of [0-9]+ faults, 0 caught")
+        self.assertIn("only with --faults", self.dogcat("selftest", "core", *ON_CPU, status=2).stderr)
+
     def test_it_fails_where_a_race_cannot_show(self):
         # One core drains its stores before it runs the other thread.
         core = {min(os.sched_getaffinity(0))}

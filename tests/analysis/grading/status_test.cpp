@@ -92,22 +92,34 @@ TEST(Controls, TheMostTellingTwinComesFirst) {
     const char* change;
   };
   for (const Row& row :
-       {Row{"classic/SB-fence_sc-gpu-two_blocks", ControlKind::weakened, "without the fences"},
-        Row{"classic/MP-acquire_release-gpu-two_blocks", ControlKind::weakened, "without acquire or release"},
-        Row{"machine/barrier-message-shared-sync", ControlKind::weakened, "without the barriers"},
+       {Row{"classic/SB-fence_sc-gpu-two_blocks", ControlKind::weakened, "with P0's fence at .cta scope"},
+        Row{"classic/MP-acquire_release-gpu-two_blocks", ControlKind::weakened, "with P0's store to y relaxed"},
+        Row{"classic/MP-fence_sc-cta-one_block", ControlKind::weakened, "without the fences"},
+        Row{"idioms/ticket-lock-fixed", ControlKind::weakened, "with P0's load of serving relaxed"},
+        Row{"machine/barrier-reuse-two", ControlKind::weakened, "without barrier 1"},
+        Row{"ordering/poll-relaxed-block-ptx", ControlKind::swapped, "with a load of P1 moved ahead of its wait"},
         Row{"tearing/read-write-128-volatile-global-two_blocks", ControlKind::split, "with the accesses split"},
         Row{"classic/CoRR-relaxed-gpu-one_block", ControlKind::swapped, "with two accesses of P1 swapped"}}) {
-    const std::vector<JudgedControl> controls = choose_controls(built_in(row.name));
+    const std::vector<JudgedControl> controls = choose_controls(built_in(row.name), Judge{built_in(row.name)});
     ASSERT_FALSE(controls.empty()) << row.name;
     EXPECT_EQ(controls.front().control.kind, row.kind) << row.name;
     EXPECT_EQ(controls.front().control.change, row.change) << row.name;
   }
 }
 
+TEST(Controls, AStepThatTheDeviceCannotTellIsPassedOverAndTheWholeStripStandsBehind) {
+  const auto test = built_in("classic/SB-fence_sc-gpu-two_blocks");
+  const auto ignores_scopes = [](const dogcat::Test& twin) { return twin.threads[0].code[1].order != Order::sc; };
+  const std::vector<JudgedControl> controls = choose_controls(test, Judge{test}, ignores_scopes);
+  ASSERT_GE(controls.size(), 2);
+  EXPECT_EQ(controls[0].control.change, "with P0's fence acq_rel");
+  EXPECT_EQ(controls[1].control.change, "without the fences");
+}
+
 TEST(Controls, EveryCoreTestThatNeedsOneHasOneThatObservesTheSame) {
   for (const auto& test : select_tests(std::vector<std::string>{"core"})) {
     if (!needs_control(test, Judge{test})) continue;
-    const std::vector<JudgedControl> controls = choose_controls(test);
+    const std::vector<JudgedControl> controls = choose_controls(test, Judge{test});
     EXPECT_FALSE(controls.empty()) << test.name;
     for (const JudgedControl& twin : controls)
       EXPECT_EQ(observables(twin.control.test), observables(test)) << test.name;

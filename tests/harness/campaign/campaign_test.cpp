@@ -69,6 +69,18 @@ TEST(Campaign, TheTestRunsUnderTheStressThatFiredItsControlAndKeepsItsCountsApar
   EXPECT_EQ(result.outcomes.front().count, 12'345U);
 }
 
+TEST(Campaign, APlantedFaultIsInTheCodeThatRunsButNotInTheTestThatIsGraded) {
+  const std::vector<Job> jobs{
+      {.test = select_tests(std::vector<std::string>{"classic/MP-acquire_release-gpu-two_blocks"}).at(0),
+       .fault = Fault{Opcode::store, ChangeOrder{Order::relaxed}}}};
+  ScriptedBackend backend{[](bool ordered, const Launch&) { return ordered ? 0 : 200; }};
+  Recorder recorder;
+  run_campaign(jobs, backend, {.iterations = 5000}, recorder);
+  EXPECT_EQ(recorder.last.failure, FailureKind::forbidden);
+  EXPECT_NE(recorder.last.source.find("st.release"), std::string::npos);
+  EXPECT_TRUE(recorder.last.control) << "it runs under the ordinary controls";
+}
+
 TEST(Campaign, ASilentControlIsInconclusive) {
   Recorder recorder;
   run_ordered_test([](bool, const Launch&) { return 0; }, recorder);

@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <fstream>
 
+#include "kernels/toolchain/machine_code.hpp"
 #include "litmus/support/error.hpp"
 #include "needs_tool.hpp"
 
@@ -41,6 +42,15 @@ TEST_F(Compiler, AnEditToAUsersHeaderIsNeverHiddenByTheCache) {
     EXPECT_THAT(compile_kernel(request).ptx, HasSubstr(value));
   }
   std::filesystem::remove(::testing::TempDir() + name);
+}
+
+TEST_F(Compiler, MachineCodeFollowsTheInstructionsAndNotTheirLines) {
+  const auto code = [&](const std::string& start) {
+    return machine_code_of(compile_kernel({.source = start + kernel}).cubin);
+  };
+  EXPECT_EQ(code("#define VALUE 4713\n"), code("#define VALUE 4713\n\n\n"));
+  EXPECT_NE(code("#define VALUE 4713\n"), code("#define VALUE 4714\n"));
+  EXPECT_EQ(machine_code_of("\177ELF cut short"), "");
 }
 
 TEST_F(Compiler, AnErrorPointsAtTheUsersLine) {

@@ -1,4 +1,4 @@
-// selftest_cases.hpp: sound tests, each with a broken twin that a working harness must catch.
+// cases.hpp: sound tests, each with a broken twin that a working harness must catch.
 #pragma once
 
 #include <string>
