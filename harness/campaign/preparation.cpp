@@ -13,13 +13,6 @@ namespace {
 constexpr int most_workers = 15;
 constexpr std::size_t most_ahead = 128;
 
-// One core is left for the thread that feeds the device.
-int worker_count() {
-  cpu_set_t cores;
-  const int available = sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
-  return std::clamp(available - 1, 1, most_workers);
-}
-
 OutcomePredicate target_of(const Judge& judge) {
   return [judge](const Outcome& outcome) { return judge.is_target(outcome); };
 }
@@ -29,14 +22,12 @@ Test as_run(const Job& job, const Test& test) {
   return job.fault ? with_fault(*job.fault, test, job.test.spelling) : test;
 }
 
-// False if the back end cannot say. It keeps what it compiles, so asking first costs no second compilation.
-bool has_code_of(const Executable& executable, const Test& other, Backend& backend) {
+void require_other_code(const Job& job, const Test& struck, const Executable& executable, Backend& backend) {
   const std::string code = executable.machine_code();
-  try {
-    return !code.empty() && backend.prepare(other, [](const Outcome&) { return false; })->machine_code() == code;
-  } catch (const Unsupported&) {
-    return false;
-  }
+  Test sound = job.test;
+  sound.spelling = struck.spelling;
+  if (!code.empty() && backend.prepare(sound, [](const Outcome&) { return false; })->machine_code() == code)
+    throw Unsupported{std::string{same_machine_code}};
 }
 
 PreparedTest prepare(const Job& job, Backend& backend) {
@@ -44,17 +35,15 @@ PreparedTest prepare(const Job& job, Backend& backend) {
   const Test running = job.substitute ? *job.substitute : as_run(job, job.test);
   prepared.executable = backend.prepare(running, target_of(prepared.judge));
   if (job.fault) {
-    Test sound = job.test;
-    sound.spelling = running.spelling;
-    if (has_code_of(*prepared.executable, sound, backend)) throw Unsupported{std::string{same_machine_code}};
+    require_other_code(job, running, *prepared.executable, backend);
   } else if (!job.substitute) {
     prepared.audit = prepared.executable->audit();
   }
   // A substitute is its own control.
   if (job.substitute || !needs_control(job.test, prepared.judge)) return prepared;
   std::optional<Unsupported> refusal;
-  const auto differs = [&](const Test& twin) { return !has_code_of(*prepared.executable, as_run(job, twin), backend); };
-  for (JudgedControl& twin : choose_controls(job.test, prepared.judge, differs)) {
+  const Scopes scopes = backend.device().kind == "cpu" ? Scopes::ignored : Scopes::matter;
+  for (JudgedControl& twin : choose_controls(job.test, prepared.judge, scopes)) {
     try {
       std::unique_ptr<Executable> executable = backend.prepare(as_run(job, twin.control.test), target_of(twin.judge));
       prepared.controls.push_back({std::move(twin), std::move(executable)});
@@ -95,11 +84,18 @@ PreparedTest prepare_compiled(const Job& job, Backend& backend) {
 
 }  // namespace
 
+// One core is left for the thread that feeds the device.
+int preparing_threads() {
+  cpu_set_t cores;
+  const int available = sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
+  return std::clamp(available - 1, 1, most_workers);
+}
+
 Preparation::Preparation(std::span<const Job> jobs, Backend& backend)
     : jobs_{jobs}, backend_{backend}, prepared_(jobs.size()) {
   futures_.reserve(jobs.size());
   for (std::promise<PreparedTest>& promise : prepared_) futures_.push_back(promise.get_future());
-  for (int worker = worker_count(); worker > 0; --worker) workers_.emplace_back([this] { work(); });
+  for (int worker = preparing_threads(); worker > 0; --worker) workers_.emplace_back([this] { work(); });
 }
 
 Preparation::~Preparation() {

@@ -30,6 +30,8 @@ class FailsUnrun : public RunError {
   using RunError::RunError;
 };
 
+[[nodiscard]] int preparing_threads();
+
 class Preparation {
  public:
   Preparation(std::span<const Job> jobs, Backend& backend);

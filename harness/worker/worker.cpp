@@ -5,7 +5,9 @@
 
 #include <algorithm>
 
+#include "harness/campaign/preparation.hpp"
 #include "harness/gpu/driver.hpp"
+#include "kernels/toolchain/compiler_processes.hpp"
 #include "litmus/support/error.hpp"
 #include "results/json.hpp"
 
@@ -56,6 +58,8 @@ CampaignOptions with_remaining_budget(CampaignOptions options, Clock::time_point
 Worker::Worker(const MakeBackend& make_backend, std::span<const Job> jobs, std::span<const std::size_t> chosen,
                const CampaignOptions& options, Clock::time_point budget_start)
     : pulse_{make_shared_pulse()}, process_{[&](const SendMessage& send) {
+        const int threads = static_cast<int>(std::min<std::size_t>(preparing_threads(), chosen.size()));
+        const CompilerProcesses compilers{threads > 1 ? threads : 0};
         const std::unique_ptr<Backend> backend = make_backend();
         send({"ready", write_device_info(backend->device())});
         std::vector<Job> own;

@@ -1,5 +1,6 @@
 #include "kernels/toolchain/nvrtc.hpp"
 
+#include "kernels/toolchain/compiler_processes.hpp"
 #include "litmus/support/error.hpp"
 
 #ifdef DOGCAT_HAVE_CUDA
@@ -128,6 +129,8 @@ const NvrtcInstallation& nvrtc_installation() {
 
 CompiledKernel run_nvrtc(const std::string& source, std::span<const EmbeddedFile> headers,
                          std::span<const std::string> options) {
+  if (std::optional<CompiledKernel> kernel = CompilerProcesses::compile(source, headers, options))
+    return std::move(*kernel);
   const NvrtcInstallation& installation = nvrtc_installation();
   const Program program = create_program(source, headers);
   const nvrtcResult result =

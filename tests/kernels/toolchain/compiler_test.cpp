@@ -4,8 +4,11 @@
 
 #include <filesystem>
 #include <fstream>
+#include <future>
 
+#include "kernels/toolchain/compiler_processes.hpp"
 #include "kernels/toolchain/machine_code.hpp"
+#include "kernels/toolchain/nvrtc.hpp"
 #include "litmus/support/error.hpp"
 #include "needs_tool.hpp"
 
@@ -51,6 +54,24 @@ TEST_F(Compiler, MachineCodeFollowsTheInstructionsAndNotTheirLines) {
   EXPECT_EQ(code("#define VALUE 4713\n"), code("#define VALUE 4713\n\n\n"));
   EXPECT_NE(code("#define VALUE 4713\n"), code("#define VALUE 4714\n"));
   EXPECT_EQ(machine_code_of("\177ELF cut short"), "");
+}
+
+TEST_F(Compiler, OtherProcessesGiveTheSameKernelsAndErrors) {
+  const std::vector<std::string> options{"--gpu-architecture=sm_80"};
+  const auto with_value = [&](const std::string& value) {
+    const std::string header = "#define VALUE " + value;
+    return run_nvrtc("#include \"value.h\"\n" + kernel, std::vector{EmbeddedFile{"value.h", header}}, options);
+  };
+  const std::string here = machine_code_of(with_value("4717").cubin);
+  const CompilerProcesses processes{2};
+  ASSERT_TRUE(CompilerProcesses::compile("", {}, options));
+  std::vector<std::future<CompiledKernel>> kernels(5);
+  for (std::size_t index = 0; index < kernels.size(); ++index)
+    kernels[index] = std::async(std::launch::async, with_value, std::to_string(4717 + index));
+  EXPECT_EQ(machine_code_of(kernels[0].get().cubin), here);
+  for (std::size_t index = 1; index < kernels.size(); ++index)
+    EXPECT_THAT(kernels[index].get().ptx, HasSubstr(std::to_string(4717 + index)));
+  EXPECT_THAT([&] { with_value("nothing"); }, ThrowsMessage<RunError>(HasSubstr("identifier \"nothing\"")));
 }
 
 TEST_F(Compiler, AnErrorPointsAtTheUsersLine) {
