@@ -14,12 +14,11 @@ std::optional<Judge> judge_within_limits(const Test& twin) {
 }
 
 // It shows that the test would notice the smallest fault, and not only the loss of all its ordering.
-std::optional<JudgedControl> one_step_control(const Test& test, const TwinFilter& differs) {
-  std::vector<Control> twins = one_step_twins(test);
+std::optional<JudgedControl> one_step_control(const Test& test, Scopes scopes) {
+  std::vector<Control> twins = one_step_twins(test, scopes);
   for (std::size_t index = 0; index < twins.size() && index < most_steps_tried; ++index) {
     const std::optional<Judge> judge = judge_within_limits(twins[index].test);
-    if (judge && judge->target_allowed() == true && (!differs || differs(twins[index].test)))
-      return JudgedControl{std::move(twins[index]), *judge};
+    if (judge && judge->target_allowed() == true) return JudgedControl{std::move(twins[index]), *judge};
   }
   return std::nullopt;
 }
@@ -32,12 +31,12 @@ bool needs_control(const Test& test, const Judge& judge) {
   return test.quantifier != Quantifier::exists || judge.target_allowed() == false;
 }
 
-std::vector<JudgedControl> choose_controls(const Test& test, const Judge& test_judge, const TwinFilter& differs) {
+std::vector<JudgedControl> choose_controls(const Test& test, const Judge& test_judge, Scopes scopes) {
   std::vector<JudgedControl> chosen;
   if (test.has_cpp_bodies()) return chosen;
   // Where the model allows the outcome already, it cannot say which step matters.
   if (test_judge.target_allowed() == false) {
-    if (std::optional<JudgedControl> control = one_step_control(test, differs)) chosen.push_back(std::move(*control));
+    if (std::optional<JudgedControl> control = one_step_control(test, scopes)) chosen.push_back(std::move(*control));
   }
   // Each is a kernel to compile, and seldom needed after the first.
   const std::size_t most_weakened = chosen.empty() ? 3 : 2;

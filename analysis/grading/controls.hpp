@@ -1,7 +1,6 @@
 // controls.hpp: which tests need a control, and which twins the model says could serve as one.
 #pragma once
 
-#include <functional>
 #include <vector>
 
 #include "analysis/grading/judge.hpp"
@@ -18,12 +17,9 @@ struct JudgedControl {
 // False for a table past the checker's limits, where no twin could be judged either.
 [[nodiscard]] bool needs_control(const Test& test, const Judge& judge);
 
-// Whether the device can tell a twin from its test. One step may leave the machine code as it was.
-using TwinFilter = std::function<bool(const Test& twin)>;
-
 // A few twins that can show that outcome, the most telling first. Empty if no twin can.
 [[nodiscard]] std::vector<JudgedControl> choose_controls(const Test& test, const Judge& test_judge,
-                                                         const TwinFilter& differs = {});
+                                                         Scopes scopes = Scopes::matter);
 
 // The same for bodies and launches, which must have their workload.
 [[nodiscard]] std::vector<JudgedControl> choose_compiled_controls(const Test& test);

@@ -2,13 +2,11 @@
 
 #include <algorithm>
 #include <map>
-#include <optional>
 #include <tuple>
 
 #include "analysis/grading/controls.hpp"
 #include "litmus/ir/any_instruction.hpp"
 #include "litmus/ir/flow_graph.hpp"
-#include "litmus/support/error.hpp"
 
 namespace dogcat {
 namespace {
@@ -40,8 +38,8 @@ bool could_show_failure(const Test& test, const Judge& judge, const Test& struck
 }
 
 struct StruckTest {
-  // Lower is likelier: a spin shows a stale cache at once, a claim has a control to find its stress, few threads meet
-  // more often than many, and a plain load is the one that a cache may serve.
+  // Lower is likelier: a dog and a cat show any tear and a spin any stale cache, a claim has a control to find its
+  // stress, few threads meet more often than many, and a plain load is the one that a cache may serve.
   std::tuple<bool, bool, std::size_t, bool, bool, std::size_t> rank;
   std::size_t test;
   bool hangs;
@@ -51,8 +49,9 @@ StruckTest ranked(const Fault& fault, const Test& test, std::size_t index, const
   const bool hangs = could_hang(test, edits);
   const bool plain_load = any_instruction(
       test, [](const Instruction& step) { return step.opcode == Opcode::load && step.order == Order::weak; });
-  return {{!(hangs && fault.order <= Order::relaxed), test.quantifier == Quantifier::exists, test.threads.size(),
-           !plain_load, test.spelling != Spelling::ptx, sites_of(test).size()},
+  const bool made_for_it = fault.bytes ? is_about_tearing(test) : hangs && fault.order <= Order::relaxed;
+  return {{!made_for_it, test.quantifier == Quantifier::exists, test.threads.size(), !plain_load,
+           test.spelling != Spelling::ptx, sites_of(test).size()},
           index,
           hangs};
 }
@@ -64,12 +63,10 @@ std::vector<Exposure> find_exposures(std::span<const Fault> faults, std::span<co
   std::map<std::size_t, Judge> judges;
   const auto could_fail = [&](const Fault& fault, std::size_t index) {
     const Test& test = tests[index];
-    try {
-      const Judge& judge = judges.try_emplace(index, test).first->second;
-      return could_show_failure(test, judge, with_fault(fault, test, test.spelling));
-    } catch (const InputError&) {
-      return true;  // past the checker's limits, so only a run can tell
-    }
+    const Judge& judge = judges.try_emplace(index, test).first->second;
+    // Past the checker's limits, only a run can tell.
+    return judge.answer() == Answer::unchecked ||
+           could_show_failure(test, judge, with_fault(fault, test, test.spelling));
   };
   std::vector<Exposure> exposures;
   exposures.reserve(faults.size());

@@ -21,7 +21,7 @@ constexpr Seconds least_retry_time{7};
 
 // In a large run each test starts from what the others have learnt, and the whole must still be a short gate.
 Seconds default_time(std::size_t tests) {
-  return std::clamp(Seconds{15} / static_cast<double>(tests), Seconds{0.1}, Seconds{0.15});
+  return std::clamp(Seconds{15} / static_cast<double>(tests), Seconds{0.08}, Seconds{0.15});
 }
 
 std::map<std::string, StressSettings> load_replay(const std::string& file) {
@@ -107,7 +107,8 @@ class Campaign {
     if (options_.iterations) effort.iterations = *options_.iterations;
     if (!options_.budget) {
       if (options_.time || options_.iterations) return {effort, default_control_patience};
-      effort = {.time = default_time(jobs_.size()), .least_iterations = backend_.default_iterations()};
+      effort = {.time = default_time(options_.suite_size.value_or(jobs_.size())),
+                .least_iterations = backend_.default_iterations()};
       // A substitute has no control to find the stress for it, so it gets a control's time.
       if (jobs_[job].substitute) effort = {.time = default_control_patience * 2, .enough_sightings = enough_sightings};
       return {effort, default_control_patience};

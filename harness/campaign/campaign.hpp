@@ -28,6 +28,7 @@ struct CampaignOptions {
   std::optional<std::uint64_t> iterations;  // for each test; with `time`, whichever comes first
   std::optional<Seconds> time;              // for each test
   std::optional<Seconds> budget;            // for the whole campaign
+  std::optional<std::size_t> suite_size;    // the default time is that of a run of so many tests, not of the jobs
   std::uint64_t seed = 1;
   std::string profile_file;  // --profile: a tuning profile to start from, "none", or empty for the built-in one
   std::string replay_file;   // --replay: a result file whose settings are used, untuned, for the tests it holds

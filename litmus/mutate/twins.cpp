@@ -140,9 +140,12 @@ void add_hoisted_twins(const Test& test, std::size_t thread, std::vector<Control
 
 }  // namespace
 
-std::vector<Control> one_step_twins(const Test& test) {
+bool is_about_tearing(const Test& test) { return mentions_hybrid(test.condition); }
+
+std::vector<Control> one_step_twins(const Test& test, Scopes scopes) {
   std::multimap<int, Control> ranked;
   for (const Weakening& weakening : one_step_weakenings(test)) {
+    if (scopes == Scopes::ignored && std::holds_alternative<ChangeScope>(weakening.edits.front().change)) continue;
     if (const std::optional<int> rank = rank_as_control(test, weakening.edits.front()))
       ranked.emplace(*rank, Control{twin_of(test, weakening.edits), ControlKind::weakened, weakening.change});
   }
@@ -163,7 +166,7 @@ std::vector<Control> weakened_twins(const Test& test) {
   const std::string removed = ordering_removed(test);
   const std::string also = removed.empty() ? "" : removed + ", ";
 
-  const bool about_tearing = mentions_hybrid(test.condition);
+  const bool about_tearing = is_about_tearing(test);
   if (!about_tearing) {
     offer(unordered, ControlKind::weakened, removed);
     const bool several_blocks = std::any_of(test.threads.begin(), test.threads.end(), [&](const Thread& thread) {

@@ -9,6 +9,9 @@
 
 namespace dogcat {
 
+// Whether the test's condition asks about hybrids.
+[[nodiscard]] bool is_about_tearing(const Test& test);
+
 // A twin keeps its test's locations, registers and condition, so both have the same observables.
 struct Control {
   Test test;
@@ -16,9 +19,12 @@ struct Control {
   std::string change;  // "without the fences"
 };
 
-// Twins that are one step weaker, the likeliest to show on a GPU first. Whether a twin allows the outcome is for the
+// A CPU has none, so there a narrower scope changes nothing.
+enum class Scopes : std::uint8_t { matter, ignored };
+
+// Twins that are one step weaker, the likeliest to show first. Whether a twin allows the outcome is for the
 // model to say.
-[[nodiscard]] std::vector<Control> one_step_twins(const Test& test);
+[[nodiscard]] std::vector<Control> one_step_twins(const Test& test, Scopes scopes);
 
 // The twins with no ordering left, or with split accesses, the closest to the test first.
 [[nodiscard]] std::vector<Control> weakened_twins(const Test& test);

@@ -95,7 +95,8 @@ class PlantedFaults {
   }
 
   void run_round(const ChosenDevice& device, const std::vector<Job>& jobs, FaultSearch& search) const {
-    const CampaignOptions options{.time = search.round_is_open() ? time_.value_or(open_search_time) : time_};
+    const CampaignOptions options{.time = search.round_is_open() ? time_.value_or(open_search_time) : time_,
+                                  .suite_size = tests_.size()};
     Supervisor supervisor{
         {{device.make_backend, std::vector<std::optional<TestResult>>(jobs.size()), options}}, jobs, default_deadline};
     Progress progress;

@@ -107,10 +107,9 @@ TEST(Controls, TheMostTellingTwinComesFirst) {
   }
 }
 
-TEST(Controls, AStepThatTheDeviceCannotTellIsPassedOverAndTheWholeStripStandsBehind) {
+TEST(Controls, ACpuGetsAStepThatIsNoScopeAndTheWholeStripStandsBehind) {
   const auto test = built_in("classic/SB-fence_sc-gpu-two_blocks");
-  const auto ignores_scopes = [](const dogcat::Test& twin) { return twin.threads[0].code[1].order != Order::sc; };
-  const std::vector<JudgedControl> controls = choose_controls(test, Judge{test}, ignores_scopes);
+  const std::vector<JudgedControl> controls = choose_controls(test, Judge{test}, Scopes::ignored);
   ASSERT_GE(controls.size(), 2);
   EXPECT_EQ(controls[0].control.change, "with P0's fence acq_rel");
   EXPECT_EQ(controls[1].control.change, "without the fences");
