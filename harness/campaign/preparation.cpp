@@ -30,6 +30,28 @@ void require_other_code(const Job& job, const Test& struck, const Executable& ex
     throw Unsupported{std::string{same_machine_code}};
 }
 
+// Leaves out those that cannot run; `refusal` then says why.
+std::vector<PreparedControl> prepare_controls(const Job& job, std::span<const JudgedControl> twins, Backend& backend,
+                                              std::string& refusal) {
+  std::vector<PreparedControl> controls;
+  for (const JudgedControl& twin : twins) {
+    try {
+      controls.push_back({twin, backend.prepare(as_run(job, twin.control.test), target_of(twin.judge))});
+    } catch (const Unsupported& error) {
+      refusal = error.what();
+    }
+  }
+  return controls;
+}
+
+// Between two blocks, nearly any weakening shows.
+bool first_control_should_do(const Test& test, const Control& first) {
+  if (test.threads.size() != 2 || first.kind != ControlKind::weakened) return false;
+  const Placement& one = test.threads.front().placement;
+  const Placement& other = test.threads.back().placement;
+  return reaches(Scope::gpu, one, other) && !reaches(Scope::cta, one, other);
+}
+
 PreparedTest prepare(const Job& job, Backend& backend) {
   PreparedTest prepared{Judge{job.test}};
   const Test running = job.substitute ? *job.substitute : as_run(job, job.test);
@@ -41,18 +63,21 @@ PreparedTest prepare(const Job& job, Backend& backend) {
   }
   // A substitute is its own control.
   if (job.substitute || !needs_control(job.test, prepared.judge)) return prepared;
-  std::optional<Unsupported> refusal;
   const Scopes scopes = backend.device().kind == "cpu" ? Scopes::ignored : Scopes::matter;
-  for (JudgedControl& twin : choose_controls(job.test, prepared.judge, scopes)) {
-    try {
-      std::unique_ptr<Executable> executable = backend.prepare(as_run(job, twin.control.test), target_of(twin.judge));
-      prepared.controls.push_back({std::move(twin), std::move(executable)});
-    } catch (const Unsupported& error) {
-      refusal = error;
-    }
+  const std::vector<JudgedControl> twins = choose_controls(job.test, prepared.judge, scopes);
+  if (twins.empty()) return prepared;
+  std::string refusal;
+  const auto rest = [&job, &backend, twins] {
+    std::string ignored;
+    return prepare_controls(job, std::span{twins}.subspan(1), backend, ignored);
+  };
+  prepared.controls = prepare_controls(job, std::span{twins}.first(1), backend, refusal);
+  if (!prepared.controls.empty() && first_control_should_do(job.test, twins.front().control)) {
+    prepared.spare_controls = rest;
+  } else {
+    for (PreparedControl& control : rest()) prepared.controls.push_back(std::move(control));
   }
-  if (refusal && prepared.controls.empty())
-    throw Unsupported{std::string{"its control cannot run: "} + refusal->what()};
+  if (prepared.controls.empty()) throw Unsupported{"its control cannot run: " + refusal};
   return prepared;
 }
 

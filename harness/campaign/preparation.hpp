@@ -23,6 +23,8 @@ struct PreparedTest {
   std::unique_ptr<Executable> executable;
   std::optional<Audit> audit;
   std::vector<PreparedControl> controls;
+  // If set, it compiles further controls, for when those above stay silent.
+  std::function<std::vector<PreparedControl>()> spare_controls;
 };
 
 // The model fails a test that cannot be run.

@@ -1,6 +1,7 @@
 #include "harness/campaign/test_run.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "analysis/grading/status.hpp"
 #include "harness/tuning/shape.hpp"
@@ -54,14 +55,20 @@ TestRun::TestRun(const Test& test, PreparedTest prepared, Profile& experience, s
       audit_{std::move(prepared.audit)},
       experience_{&experience},
       replay_{std::move(replay)},
-      sampler_{std::move(prepared.executable), judge_, experience, shape_, seed} {
+      sampler_{std::move(prepared.executable), judge_, experience, shape_, seed},
+      seed_{seed},
+      spare_controls_{std::move(prepared.spare_controls)} {
   sampler_.watch_for_hangs();
-  for (PreparedControl& control : prepared.controls) {
+  add_controls(std::move(prepared.controls));
+}
+
+void TestRun::add_controls(std::vector<PreparedControl> controls) {
+  for (PreparedControl& control : controls) {
     const std::string shape = shape_of(control.twin.control.test);
     controls_.push_back({std::move(control.twin.control),
-                         Sampler{std::move(control.executable), control.twin.judge, experience, shape, ++seed}});
+                         Sampler{std::move(control.executable), control.twin.judge, *experience_, shape, ++seed_}});
     const Control& twin = controls_.back().control;
-    if (twin.kind == ControlKind::swapped) controls_.back().sampler.suggest(wide_window(test, twin.test));
+    if (twin.kind == ControlKind::swapped) controls_.back().sampler.suggest(wide_window(*test_, twin.test));
   }
 }
 
@@ -83,7 +90,7 @@ std::optional<Trial> TestRun::control_setting(const Sampler& control) const {
 // Each control gets a short turn, the most telling first, until one fires often enough. Turns double while none does.
 void TestRun::find_control(const Effort& effort, Seconds patience, const Interruption& interrupted) {
   constexpr double comfortable_sightings = 100;
-  const auto start = std::chrono::steady_clock::now();
+  auto start = std::chrono::steady_clock::now();
   Seconds turn = std::min(std::clamp(effort.time / 4, Seconds{0.01}, Seconds{0.04}),
                           patience / static_cast<double>(controls_.size()));
   double best_foreseen = 0;
@@ -91,9 +98,15 @@ void TestRun::find_control(const Effort& effort, Seconds patience, const Interru
     for (std::size_t index = 0; index < controls_.size() && best_foreseen < comfortable_sightings; ++index) {
       const Seconds left = patience - (std::chrono::steady_clock::now() - start);
       if ((!first_turns && left <= Seconds{0}) || interrupted()) return;
-      Sampler& control = controls_[index].sampler;
       const Effort slice{first_turns ? turn : std::min(turn, left)};
-      replay_ ? control.follow(*replay_, false, slice, interrupted) : control.tune(slice, interrupted);
+      replay_ ? controls_[index].sampler.follow(*replay_, false, slice, interrupted)
+              : controls_[index].sampler.tune(slice, interrupted);
+      if (spare_controls_ && static_cast<double>(controls_[index].sampler.total().sightings) < comfortable_sightings) {
+        const auto compiling = std::chrono::steady_clock::now();
+        add_controls(std::exchange(spare_controls_, nullptr)());
+        start += std::chrono::steady_clock::now() - compiling;
+      }
+      const Sampler& control = controls_[index].sampler;
       const std::optional<Trial> setting = control_setting(control);
       if (!setting) continue;
       // A handful of sightings may be one lucky warp.

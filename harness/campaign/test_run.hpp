@@ -32,6 +32,7 @@ class TestRun {
     Sampler sampler;
   };
 
+  void add_controls(std::vector<PreparedControl> controls);
   void find_control(const Effort& effort, Seconds patience, const Interruption& interrupted);
   [[nodiscard]] std::optional<Trial> control_setting(const Sampler& control) const;
   [[nodiscard]] double expected_sightings() const;
@@ -44,7 +45,9 @@ class TestRun {
   Profile* experience_;
   std::optional<StressSettings> replay_;
   Sampler sampler_;
+  std::uint64_t seed_;
   std::vector<ControlSampler> controls_;
+  std::function<std::vector<PreparedControl>()> spare_controls_;
   std::size_t chosen_ = 0;       // among the controls
   std::optional<Trial> stress_;  // under which it fired; fixed from then on
 };

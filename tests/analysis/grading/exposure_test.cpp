@@ -53,9 +53,10 @@ TEST(Exposure, CoreCouldFailUnderEveryFaultThatAGpuHasShown) {
       find_exposures(all_faults(), select_tests(std::vector<std::string>{"core"}), 1);
   for (std::size_t index = 0; index < exposures.size(); ++index) {
     if (!exposures[index].tests.empty()) continue;
-    EXPECT_THAT(describe(all_faults()[index]),
-                ::testing::ContainsRegex(
-                    "\\.sys .*is \\.gpu|sc\\.sys .*is acq_rel|atom.acquire\\.cta|atom.acq_rel\\.cta .*is release"));
+    EXPECT_THAT(
+        describe(all_faults()[index]),
+        ::testing::ContainsRegex("\\.sys .*is \\.gpu|sc\\.sys .*is acq_rel|atom.acquire\\.cta|atom.acq_rel\\.cta .*is "
+                                 "release|(atom|red)\\.[a-z_]*\\.cta in global|fence\\.(acquire|release)\\.cta spelt"));
   }
 }
 

@@ -81,6 +81,24 @@ TEST(Campaign, APlantedFaultIsInTheCodeThatRunsButNotInTheTestThatIsGraded) {
   EXPECT_TRUE(recorder.last.control) << "it runs under the ordinary controls";
 }
 
+TEST(Campaign, ASilentOneStepControlGivesWayToTheSpareOnes) {
+  struct OnlySwapsShow final : Backend {
+    [[nodiscard]] DeviceInfo device() const override { return silent.device(); }
+    [[nodiscard]] std::uint64_t default_iterations() const override { return 1000; }
+    [[nodiscard]] std::unique_ptr<Executable> prepare(const dogcat::Test& test, OutcomePredicate is_target) override {
+      return (test.threads.front().code.front().address.location == 0 ? silent : loud).prepare(test, is_target);
+    }
+    ScriptedBackend silent{[](bool, const Launch&) { return 0; }};
+    ScriptedBackend loud{[](bool, const Launch&) { return 200; }};
+  } backend;
+  const std::vector<Job> jobs{
+      {select_tests(std::vector<std::string>{"classic/MP-acquire_release-gpu-two_blocks"}).at(0)}};
+  Recorder recorder;
+  run_campaign(jobs, backend, {.iterations = 5000}, recorder);
+  EXPECT_EQ(recorder.last.status, Status::pass);
+  EXPECT_EQ(recorder.last.control.value().kind, ControlKind::swapped);
+}
+
 TEST(Campaign, ASilentControlIsInconclusive) {
   Recorder recorder;
   run_ordered_test([](bool, const Launch&) { return 0; }, recorder);
