@@ -289,7 +289,7 @@ Value work_out(const Instruction& in, std::span<const Value> operands, int resul
       return in.modifiers.has(Modifier::sat) ? saturate(number_of(a, in.source_type), type)
                                              : convert(a, in.source_type, type);
     case Function::pack: return packed(in, operands);
-    case Function::unpack: return a >> (result * bits / std::ssize(in.results));
+    case Function::unpack: return a >> (result * bits / static_cast<int>(in.results.size()));
     case Function::cvta: return converted_address(in, a);
     case Function::isspacep: return Value{is_in_space(in, a, b)};
     case Function::mapa:

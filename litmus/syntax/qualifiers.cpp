@@ -155,7 +155,8 @@ void read_calculation(Qualifiers& qualifiers, Statement& statement, bool compile
   if (two_types) {
     const std::optional<Type> source = qualifiers.take(type_named);
     if (!source) qualifiers.fail("'" + qualifiers.base() + "' needs two types", "write it like 'cvt.u64.u32'");
-    if (!types::contains(form->source_types, in.source_type = *source)) undefined_on(*source);
+    if (!types::contains(form->source_types, *source)) undefined_on(*source);
+    in.source_type = *source;
   }
   in.function = form->function;
   if (form->takes_carry) in.modifiers.add(Modifier::carry_in);

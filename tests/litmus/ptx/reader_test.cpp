@@ -213,9 +213,8 @@ TEST(PtxReader, NamesKernelsAndVariablesAsTheSourceDoes) {
 }
 
 TEST(PtxReader, SaysWhereTextIsMalformedOrTooLarge) {
-  std::string doublings = ".func f0() {}";
-  for (int level = 1; level < 40; ++level)
-    doublings += fmt::format(".func f{0}() {{ call f{1}; call f{1}; }}", level, level - 1);
+  std::string nested = ".func f0() {}";
+  for (int level = 1; level < 70; ++level) nested += fmt::format(".func f{0}() {{ call f{1}; }}", level, level - 1);
   const std::vector<std::pair<std::string, std::string>> rows{
       {"__global__ void k() {}", "k.ptx:1:1: error: expected '.version'"},
       {".version 8.0 .entry k() { ret;", "never closed"},
@@ -224,7 +223,7 @@ TEST(PtxReader, SaysWhereTextIsMalformedOrTooLarge) {
       {module_with("", "{ L: } bra L;"), "has no label 'L'"},
       {module_with(".global .u32 a[1] = {1, 2};", ""), "more values than elements"},
       {module_with("", ".local .b8 d[1000000]; st.u8 [d], 1;"), "too many bytes of local memory"},
-      {module_with(doublings, "call f39;"), "too many inlined calls"}};
+      {module_with(nested, "call f69;"), "too many calls within calls"}};
   for (const auto& [text, message] : rows) {
     EXPECT_THAT([&text = text] { static_cast<void>(read_k(text)); },
                 ::testing::ThrowsMessage<InputError>(HasSubstr(message)));
