@@ -18,6 +18,9 @@ inline constexpr std::string_view check_schema = "dogcat.check/1";
 [[nodiscard]] std::string liveness_summary(const model::Verdicts& verdicts);
 [[nodiscard]] std::string liveness_text(const model::Verdicts& verdicts);
 
+// All that `--brief` says after the name.
+[[nodiscard]] std::string check_line(const model::Verdicts& verdicts);
+
 // The condition, the graded `outcomes`, liveness, races and whatever qualifies the answer.
 [[nodiscard]] std::string check_text(const model::Verdicts& verdicts, const std::vector<OutcomeResult>& outcomes);
 

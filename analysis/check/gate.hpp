@@ -10,11 +10,12 @@ namespace dogcat {
 
 struct GateResult {
   Status status = Status::pass;
-  std::string kind;  // "claim" or "hang" for a failure
+  std::string kind;  // "claim", "hang", "race" or "fault" for a failure
   std::string reason;
 };
 
 // A claim must be proved, and its threads must end. A question (`exists`) need only be within the checker's limits.
+// Nothing may fault; and a launch must be proved not to race or hang, whatever its condition.
 [[nodiscard]] GateResult gate_result(const model::Verdicts& verdicts);
 
 // An inconclusive test is shown as skipped, or as a failure if `strict`.

@@ -4,6 +4,7 @@
 
 #include <set>
 
+#include "analysis/diagnose/diagnosis.hpp"
 #include "analysis/explain/gaps.hpp"
 #include "analysis/explain/listing.hpp"
 #include "analysis/explain/refutation.hpp"
@@ -121,6 +122,10 @@ std::string why_unspecified(const Findings& findings) {
 Explanation explain_outcome(const Verdicts& verdicts, const Outcome& outcome) {
   const Program& program = verdicts.program();
   const Verdict verdict = verdicts.verdict(outcome);
+  const bool is_explored = verdicts.findings().exploration != nullptr;
+  if (is_explored && (verdict == Verdict::sequential || verdict == Verdict::weak)) {
+    return {diagnose::explain_explored_outcome(verdicts, outcome)};
+  }
   if (verdict == Verdict::sequential) return explain_sequential(program, outcome);
   if (verdict == Verdict::weak) return explain_weak(program, outcome);
   if (verdict == Verdict::unspecified) {
@@ -128,6 +133,7 @@ Explanation explain_outcome(const Verdicts& verdicts, const Outcome& outcome) {
     return {"Unspecified: a spin ran out, and the model speaks only of executions that finish.\n"};
   }
   const int unwritten = verdicts.hybrids().find_unwritten(outcome);
+  if (unwritten < 0 && is_explored) return {diagnose::explain_explored_outcome(verdicts, outcome)};
   if (unwritten < 0) return explain_forbidden(program, goal_of(outcome));
   return {fmt::format(
       "Forbidden: {}. {} holds a byte that is not the initial one, and that no allowed execution writes there.\n",
@@ -135,6 +141,7 @@ Explanation explain_outcome(const Verdicts& verdicts, const Outcome& outcome) {
 }
 
 Explanation explain_target(const Verdicts& verdicts) {
+  if (verdicts.findings().exploration) return {diagnose::explain_exploration(verdicts)};
   if (verdicts.target()) return explain_outcome(verdicts, *verdicts.target());
   if (verdicts.answer() == Answer::vacuous) return {fmt::format("Vacuous: {}\n", verdicts.vacuity())};
   if (!verdicts.target_allowed()) return {why_unspecified(verdicts.findings())};

@@ -47,6 +47,8 @@ bool Judge::is_target(const Outcome& outcome) const {
 
 std::string Judge::model_failure() const { return dogcat::model_failure(*state_); }
 
+std::string Judge::explain_model_failure() const { return model::explain_target(*state_).text; }
+
 bool Judge::may_deadlock() const { return dogcat::may_deadlock(*state_); }
 
 bool Judge::may_fault() const { return dogcat::may_fault(*state_); }

@@ -2,9 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "analysis/diagnose/diagnosis.hpp"
 #include "analysis/model/exploration/exploration.hpp"
-#include "litmus/workload/compiled_code.hpp"
-#include "litmus/workload/user_line.hpp"
 
 namespace dogcat {
 namespace {
@@ -19,16 +18,12 @@ std::string model_failure(const model::Verdicts& verdicts) {
   const Test& test = verdicts.test();
   const auto& found = verdicts.findings().exploration;
   if (test.launches.empty() || !found) return "";
-  const auto place = [&](const Instruction& step) { return user_place(step.position, test.code->file); };
-  if (!found->faults.empty()) {
-    const exploration::Fault& fault = found->faults.front();
-    return fmt::format("a fault at {}: {}", place(*fault.where.instruction), fault.what);
-  }
-  if (found->hang && !test.about_hangs) return "a hang at " + place(*found->hang->stuck.front().instruction);
-  if (!found->races.empty()) {
-    const exploration::DataRace& race = found->races.front();
-    return fmt::format("a race on {} between {} and {}", race.trace->accesses[race.first].place(),
-                       place(racing_instruction(race, race.first)), place(racing_instruction(race, race.second)));
+  if (const std::optional<diagnose::Diagnostic> error = diagnose::first_error(verdicts)) {
+    const std::vector<diagnose::Party>& parties = error->parties;
+    if (is_hang(error->problem)) return "a hang at " + error->message.place.brief();
+    if (is_fault(error->problem)) return "a fault at " + one_line(*error);
+    return fmt::format("a race on {} between {} and {}", parties[0].location, parties[0].place.brief(),
+                       parties[1].place.brief());
   }
   const bool breaks_claim = test.quantifier != Quantifier::exists && verdicts.target_allowed() == true;
   return breaks_claim ? "an execution that breaks its claim" : "";

@@ -119,7 +119,7 @@ void grade_result(const Test& test, const Judge& judge, const Histogram& histogr
     result.failure = FailureKind::model;
     result.reason = fmt::format("the model finds {}; this GPU went wrong in {} of {} iterations", failure,
                                 result.target.count, result.iterations);
-    result.explanation = "`dogcat check --explain` tells how it happens, and `dogcat fix` what cures it.\n";
+    result.explanation = judge.explain_model_failure();
   } else if (counts.trap != nullptr) {
     result.status = Status::fail;
     result.failure = FailureKind::claim;

@@ -36,16 +36,20 @@ Liveness liveness_of(const Exploration& found) {
 
 }  // namespace
 
+exploration::Request exploration_request(const Program& program) {
+  return {.tears = program.test.is_compiled() || !is_untyped(program),
+          .stops_at_violation = !program.test.launches.empty()};
+}
+
 Findings explore_all(const Program& program, Depth depth) {
   const Test& test = program.test;
   // Which writes a hybrid's bytes came from is then told from the constants in the test alone.
   const Findings nothing_known{.complete = false, .exploration = std::make_shared<const Exploration>()};
   const Hybrids hybrids{program, nothing_known};
   const Condition condition{program, nothing_known, hybrids};
-  const exploration::Request request{.is_target = [&](const Outcome& outcome) { return condition.is_target(outcome); },
-                                     .tears = test.is_compiled() || !is_untyped(program),
-                                     .stops_at_violation = !test.launches.empty(),
-                                     .stops_at_target = depth == Depth::outcomes};
+  exploration::Request request = exploration_request(program);
+  request.is_target = [&](const Outcome& outcome) { return condition.is_target(outcome); };
+  request.stops_at_target = depth == Depth::outcomes;
   std::shared_ptr<const Workload> workload = test.workload;
   if (!test.is_compiled()) workload = std::make_shared<const Workload>(table_workload(test));
   auto found = std::make_shared<const Exploration>(exploration::explore(workload, request));

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "analysis/model/exploration/exploration.hpp"
 #include "analysis/model/vacuity.hpp"
 
 namespace dogcat::model {
@@ -130,6 +131,11 @@ std::optional<bool> Verdicts::target_allowed() const {
 std::optional<bool> Verdicts::condition_holds() const {
   if (!target_ && !target_allowed()) return std::nullopt;
   return target_.has_value() == (test_.quantifier == Quantifier::exists);
+}
+
+bool Verdicts::may_not_end() const {
+  return findings_.liveness == Liveness::may_hang || !findings_.blind_spins.empty() ||
+         (findings_.exploration && !findings_.exploration->unpromised_waits.empty());
 }
 
 std::vector<Outcome> Verdicts::listed_outcomes() const {

@@ -37,12 +37,10 @@ class Verdicts {
   // With its quantifier. Empty as above, unless an interleaving settles it.
   [[nodiscard]] std::optional<bool> condition_holds() const;
 
-  [[nodiscard]] bool may_not_end() const {
-    return findings_.liveness == Liveness::may_hang || !findings_.blind_spins.empty();
-  }
+  [[nodiscard]] bool may_not_end() const;
   // Every thread ends, and no spin relies on seeing a write that is not morally strong with it.
   [[nodiscard]] bool promises_termination() const {
-    return findings_.liveness == Liveness::terminates && findings_.blind_spins.empty();
+    return findings_.liveness == Liveness::terminates && !may_not_end();
   }
 
   // The allowed outcomes, less hybrids if there are too many to list.

@@ -1,8 +1,9 @@
 // `dogcat check`: what the PTX memory model allows. It needs no GPU.
 #include <fmt/format.h>
 
+#include "analysis/check/annotations.hpp"
 #include "analysis/check/check_report.hpp"
-#include "analysis/check/gate.hpp"
+#include "analysis/check/sarif.hpp"
 #include "analysis/explain/explanation.hpp"
 #include "analysis/report/escape.hpp"
 #include "harness/cli/common_options.hpp"
@@ -22,10 +23,11 @@ class CheckRun {
       : json_{arguments.one("--json")},
         dot_{arguments.one("--dot")},
         junit_{arguments.one("--junit")},
+        sarif_{arguments.one("--sarif")},
         explain_{arguments.has("--explain")},
         brief_{arguments.has("--brief")},
         strict_{arguments.has("--strict")},
-        prints_{json_ != "-" && dot_ != "-" && junit_ != "-"} {}
+        prints_{json_ != "-" && dot_ != "-" && junit_ != "-" && sarif_ != "-"} {}
 
   // A test that is refused does not cost the others their answers.
   void check(const Test& test, std::future<Test>& compiled) {
@@ -42,6 +44,7 @@ class CheckRun {
     if (json_) write_file_atomically(*json_, check_document(entries_));
     if (dot_) write_file_atomically(*dot_, graphs_);
     if (junit_) write_file_atomically(*junit_, render_junit("the PTX memory model", cases_));
+    if (sarif_) write_file_atomically(*sarif_, render_sarif(annotations_));
     if (strict_) {
       Terminal{prints_ ? stdout : stderr}.write(fmt::format("\n{}{} passed, {} failed, {} inconclusive\n",
                                                             indented(attention_, 0), counts_[Status::pass],
@@ -68,6 +71,7 @@ class CheckRun {
       hint_ = error.hint();
     }
     if (json_) entries_.push_back(refusal_json(test, error.what()));
+    if (sarif_) annotations_.push_back({test.name, undecided_annotation(test, error.what())});
     count(test, {status, "unchecked", error.what()}, error.hint());
   }
 
@@ -77,14 +81,21 @@ class CheckRun {
       for (const Outcome& outcome : verdicts.listed_outcomes()) outcomes.push_back(verdicts.grade(outcome));
     }
     const GateResult result = gate_result(verdicts);
-    const bool explains = explain_ || dot_ || (junit_ && result.kind == "claim");
+    const bool explains =
+        explain_ || dot_ ||
+        (junit_ && (result.kind == "claim" || (verdicts.findings().exploration && result.status == Status::fail)));
     const model::Explanation explanation = explains ? explain_target(verdicts) : model::Explanation{};
     if (json_) entries_.push_back(check_json(verdicts, outcomes, explain_ ? explanation.text : ""));
     if (dot_) graphs_ += to_graphviz(verdicts.test().name, explanation);
     count(verdicts.test(), result, junit_ ? check_text(verdicts, outcomes) + indented(explanation.text, 2) : "");
+    if (sarif_) {
+      for (diagnose::Diagnostic& found : annotations_of(verdicts, result)) {
+        annotations_.push_back({verdicts.test().name, std::move(found)});
+      }
+    }
     if (!prints_) return;
-    std::string text = brief_ ? fmt::format("{}: {}; {}\n", report::single_line(verdicts.test().name),
-                                            check_summary(verdicts), liveness_summary(verdicts))
+    std::string text = brief_ ? fmt::format("{}: {}\n", report::single_line(verdicts.test().name),
+                                            report::printable(check_line(verdicts)))
                               : (printed_ ? "\n" : "") + indented(check_text(verdicts, outcomes), 0);
     if (explain_) text += indented(explanation.text, 2);
     terminal_.write(text);
@@ -94,6 +105,7 @@ class CheckRun {
   std::optional<std::string> json_;
   std::optional<std::string> dot_;
   std::optional<std::string> junit_;
+  std::optional<std::string> sarif_;
   bool explain_;
   bool brief_;
   bool strict_;
@@ -103,6 +115,7 @@ class CheckRun {
   std::vector<std::string> entries_;
   std::string graphs_;
   std::vector<JunitCase> cases_;
+  std::vector<TestDiagnostic> annotations_;
   std::map<Status, int> counts_;
   std::string attention_;  // a line for each test that did not pass
   std::vector<std::string> refusals_;
@@ -131,12 +144,14 @@ Command check_command() {
                       arch_option(),
                       {"--explain", "", "Say what rules the asked outcome out, or how it happens and what is missing"},
                       {"--brief", "", "Print one line a test"},
-                      {"--strict", "", "Exit 1 if a claim is refuted or its test may hang, and 4 if one is undecided"},
+                      {"--strict", "",
+                       "Exit 1 for a refuted claim, a hang, a fault or a kernel's race, and 4 if undecided"},
                       {"--junit", "FILE", "Write a JUnit XML case for each test; - is standard output"},
                       {"--json", "FILE", "Write the answers as JSON; - is standard output"},
+                      {"--sarif", "FILE", "Write the findings as SARIF, for a pull request; - is standard output"},
                       {"--dot", "FILE", "Write the explanations as Graphviz graphs; - is standard output"}},
           .examples = {"dogcat check my.litmus --explain", "dogcat check classic --brief",
-                       "dogcat check tests/ --brief --strict --junit model.xml",
+                       "dogcat check tests/ --brief --strict --junit model.xml --sarif model.sarif",
                        "dogcat check my.litmus --dot - | dot -Tsvg > why.svg"},
           .run = run_check};
 }

@@ -31,8 +31,8 @@ const ResultFormat* format_of(const std::string& option) {
 }
 
 bool is_output(const Option& option) {
-  return option.value_name.starts_with("FILE") &&
-         (format_of(option.name) != nullptr || option.name == "--dot" || option.name == "--out");
+  return option.value_name.starts_with("FILE") && (format_of(option.name) != nullptr || option.name == "--dot" ||
+                                                   option.name == "--sarif" || option.name == "--out");
 }
 
 bool has_test_extension(const std::string& path) { return lower_case(path).ends_with(".litmus"); }
@@ -62,7 +62,7 @@ Content content_of(const std::string& path) {
   const auto has = [&](std::string_view words) { return head.find(words) != std::string::npos; };
   if (has("\"dogcat.results")) return Content::results;
   constexpr std::array verdict_marks{"\"dogcat.check", "<title>dogcat ", "<testsuites name=\"dogcat",
-                                     "test,hash,device,"};
+                                     "test,hash,device,", "/sarif-2.1.0.json"};
   const bool summary = head.starts_with("## ") && head.find(" dogcat ") < head.find('\n');
   if (summary || head.starts_with("digraph \"") || std::ranges::any_of(verdict_marks, has)) return Content::verdict;
   return has("\"dogcat.profile") || has("exported by dogcat") ? Content::other_output : Content::unknown;
