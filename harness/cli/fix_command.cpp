@@ -5,13 +5,17 @@
 #include <filesystem>
 #include <numeric>
 
+#include "analysis/diagnose/diagnosis.hpp"
 #include "analysis/fix/fix.hpp"
+#include "analysis/repair/cures.hpp"
+#include "analysis/report/wording.hpp"
 #include "harness/cli/common_options.hpp"
 #include "harness/cli/device_choice.hpp"
 #include "harness/cli/terminal/terminal.hpp"
 #include "harness/measure/fix_cost.hpp"
 #include "kernels/frontend/frontend.hpp"
 #include "litmus/support/error.hpp"
+#include "litmus/support/text.hpp"
 #include "litmus/syntax/printer.hpp"
 #include "results/output_file.hpp"
 
@@ -50,11 +54,49 @@ std::string speed_text(const Speed& speed, const Speed& unfixed) {
   return fmt::format("{:.2f} times the unfixed test's time, {}", unfixed.median / speed.median, rate);
 }
 
-void save(const std::filesystem::path& folder, Test test, std::size_t rank) {
+void save(const std::filesystem::path& folder, const std::string& name, const std::string& text) {
   std::error_code ignored;  // writing the file reports it
   std::filesystem::create_directories(folder, ignored);
+  write_file_atomically(folder / name, text);
+}
+
+void save(const std::filesystem::path& folder, Test test, std::size_t rank) {
   test.name += fmt::format("-fix{}", rank);
-  write_file_atomically(folder / fmt::format("fix{}.litmus", rank), print_test(test));
+  save(folder, fmt::format("fix{}.litmus", rank), print_test(test));
+}
+
+// A cure that changes other files than the test is a diff alone: a copy of a source would not find its neighbours.
+void save(const std::filesystem::path& folder, const repair::Cure& cure, std::size_t rank) {
+  save(folder, fmt::format("fix{}.diff", rank), cure.diff);
+  if (!cure.rebuilt.overlay.empty()) return;
+  Test test = cure.rebuilt.test;
+  for (SourceFile& source : test.sources) {
+    source.path = std::filesystem::relative(std::filesystem::path{test.file}.parent_path() / source.path,
+                                            std::filesystem::absolute(folder));
+  }
+  save(folder, std::move(test), rank);
+}
+
+std::string cures_text(const Test& test, const CppOptions& options, const Arguments& arguments) {
+  const model::Verdicts verdicts{test};
+  const auto [cures, remark] = repair::find_cures(verdicts, [&](Test edited, const repair::Overlay& overlay) {
+    CppOptions overlaid = options;
+    overlaid.overlay = overlay;
+    return with_workload(std::move(edited), overlaid);
+  });
+  if (cures.empty())
+    return fmt::format("{}: {}\n{}", test.name, remark, diagnostics_text(diagnose::violations_of(verdicts)));
+  std::string text = fmt::format("{}: {} to fix it{}\n", test.name, report::counted(cures.size(), "minimal way"),
+                                 cures.size() > 1 ? ", the lightest first" : "");
+  for (std::size_t rank = 1; rank <= cures.size(); ++rank) {
+    const repair::Cure& cure = cures[rank - 1];
+    std::string diff = cure.diff;
+    std::erase(diff, '\r');
+    text += fmt::format("\nFix {}: {}\n{}{}\n", rank, join(cure.changes, ";\n  and "), diff, cure.checked);
+    if (const auto folder = arguments.one("--out")) save(*folder, cure, rank);
+  }
+  if (!test.launches.empty()) text += "\nThe checks are for this launch's size and data.\n";
+  return text;
 }
 
 std::string present(const Test& test, const std::vector<Fix>& fixes, const Arguments& arguments) {
@@ -87,7 +129,12 @@ ExitStatus run_fix(const Arguments& arguments) {
     throw InputError{fmt::format("fix takes one test, and this selects {}", tests.size()),
                      "name one of those that 'dogcat list' shows for it, or narrow a family with --set"};
   }
-  const Test test = with_workload(tests.front(), cpp_options(arguments));
+  const CppOptions options = cpp_options(arguments);
+  const Test test = with_workload(tests.front(), options);
+  if (test.is_compiled()) {
+    Terminal{stdout}.write(indented(cures_text(test, options, arguments), 0));
+    return ExitStatus::ok;
+  }
   const Advice advice = find_fixes(test);
   std::string text = advice.fixes.empty() ? test.name + ": " : present(test, advice.fixes, arguments);
   if (!advice.remark.empty()) text += (advice.fixes.empty() ? "" : "\n") + advice.remark + '\n';
@@ -102,14 +149,14 @@ Command fix_command() {
   device.help = "Rank the fixes on GPU N (default: GPU 0 if there is one); 'cpu' leaves them unranked";
   return {
       .name = "fix",
-      .summary = "Find the least orderings, scopes, fences and barriers that forbid an outcome, and rank their cost",
+      .summary = "Find the least orderings, scopes, fences and barriers that cure a kernel or forbid an outcome",
       .options = {tests_option(true),
                   set_option(),
                   include_option(),
                   define_option(),
                   arch_option(),
                   device,
-                  {"--out", "DIR", "Write the fixed tests there, as fix1.litmus and so on"}},
+                  {"--out", "DIR", "Write the fixed tests there, as fix1.litmus and so on; for C++, also fix1.diff"}},
       .examples = {"dogcat fix my.litmus", "dogcat fix my.litmus --out fixed && dogcat run fixed"},
       .run = run_fix};
 }

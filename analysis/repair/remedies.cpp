@@ -1,0 +1,293 @@
+#include "analysis/repair/remedies.hpp"
+
+#include <algorithm>
+#include <tuple>
+
+#include "analysis/diagnose/read_use.hpp"
+#include "litmus/mutate/ladder.hpp"
+
+namespace dogcat::repair {
+namespace {
+
+constexpr std::size_t most_joint_barriers = 200;
+constexpr int farthest_fence = 3;  // in spots from the access that it serves
+
+constexpr std::int64_t alteration_cost = 1;
+constexpr std::int64_t warp_barrier_cost = 3;
+constexpr std::int64_t block_fence_cost = 4;
+constexpr std::int64_t block_barrier_cost = 5;
+constexpr std::int64_t fence_cost = 6;
+
+Instruction block_barrier() {
+  return {.opcode = Opcode::barrier_sync,
+          .type = {TypeKind::unsigned_int, 4},
+          .operands = {Operand{}, Operand{}},
+          .barrier_kind = BarrierKind::block};
+}
+
+Instruction warp_barrier() {
+  return {.opcode = Opcode::collective, .type = {TypeKind::bits, 4}, .operands = {Operand{.constant = 0xffffffff}}};
+}
+
+std::vector<Change> changes_for(const Instruction& instruction, Alteration alteration) {
+  switch (alteration) {
+    case Alteration::acquire: return {ChangeOrder{Order::acquire}};
+    case Alteration::release: return {ChangeOrder{Order::release}};
+    case Alteration::acq_rel: return {ChangeOrder{Order::acq_rel}};
+    case Alteration::make_volatile: return {ChangeOrder{Order::volatile_}};
+    case Alteration::gpu_scope: return {ChangeScope{Scope::gpu}};
+    case Alteration::sys_scope: return {ChangeScope{Scope::sys}};
+    case Alteration::atom: return {KeepResult{}};
+    case Alteration::coherent: break;
+  }
+  Instruction load = instruction;
+  load.proxy = Proxy::generic;
+  return {Drop{}, Insert{load}};
+}
+
+class RemedyFinder {
+ public:
+  RemedyFinder(const Medium& medium, const Workload& workload, const Survey& survey)
+      : medium_{medium}, workload_{workload}, survey_{survey} {
+    const Placement& first = workload.lanes.front().placement;
+    for (const Lane& lane : workload.lanes) {
+      if (!reaches(Scope::cta, first, lane.placement)) widest_ = std::max(widest_, Scope::gpu);
+      if (!reaches(Scope::gpu, first, lane.placement)) widest_ = Scope::sys;
+    }
+    for (std::size_t kernel = 0; kernel < workload.module.kernels.size(); ++kernel) {
+      const std::vector<Instruction>& code = workload.module.kernels[kernel].code;
+      flows_.emplace_back(code);
+      for (std::size_t index = 0; index < code.size(); ++index) {
+        if (is_marker(code[index])) {
+          markers_[code[index].barrier].push_back({kernel, index});
+        } else if (code[index].opcode == Opcode::fence ||
+                   (code[index].accesses_memory() && code[index].address.space <= StateSpace::shared)) {
+          sites_.push_back({kernel, index});
+        }
+      }
+    }
+  }
+
+  Remedies run(RemedyOptions options) && {
+    find_flags(options.any_volatile);
+    for (const Site site : sites_) alter(site);
+    add_fences(options.fence_order);
+    add_barriers();
+    add_joint_barriers();
+    std::ranges::stable_sort(found_.all, {}, &Remedy::kind);
+    return std::move(found_);
+  }
+
+ private:
+  [[nodiscard]] const Instruction& at(Site site) const {
+    return workload_.module.kernels[site.thread].code[site.index];
+  }
+
+  [[nodiscard]] const std::set<const Variable*>& variables_of(Site site) const {
+    static const std::set<const Variable*> none;
+    const auto found = survey_.variables.find(&at(site));
+    return found == survey_.variables.end() ? none : found->second;
+  }
+
+  [[nodiscard]] bool polls(Site site) const {
+    if (!at(site).reads()) return false;
+    return survey_.failed_polls.contains(&at(site)) ||
+           diagnose::use_of_read(workload_.module.kernels[site.thread].code, flows_[site.thread],
+                                 static_cast<int>(site.index))
+               .polls;
+  }
+
+  // A compiler may copy a spin's first round out of the loop, and then only that copy need have run.
+  void find_flags(bool any_volatile) {
+    std::set<const Variable*> flags;
+    for (const Site site : sites_) {
+      if (survey_.raced.empty() || !polls(site)) continue;
+      for (const Site copy : sites_) {
+        const SourceLine* one = at(site).position.source.get();
+        const SourceLine* other = at(copy).position.source.get();
+        const bool is_same_line =
+            one != nullptr && other != nullptr && one->line == other->line && one->file == other->file;
+        if (copy != site && !(is_same_line && at(copy).reads() && variables_of(site).empty())) continue;
+        flags.insert(variables_of(copy).begin(), variables_of(copy).end());
+        if (!variables_of(copy).empty()) flag_of_.emplace(site, *variables_of(copy).begin());
+      }
+    }
+    for (const Site site : sites_) {
+      for (const Variable* variable : variables_of(site)) {
+        if (any_volatile || flags.contains(variable)) flag_of_.emplace(site, variable);
+      }
+    }
+    std::erase_if(flag_of_, [&](const auto& entry) { return !survey_.raced.contains(entry.second); });
+  }
+
+  // Every instruction that the same words made changes with them.
+  Remedy* add_alteration(std::vector<Remedy>& list, Remedy::Kind kind, Site site, Alteration alteration) const {
+    const auto flag = flag_of_.find(site);
+    std::optional<Rewrite> rewrite =
+        medium_.alter(at(site), flag == flag_of_.end() ? nullptr : flag->second, alteration);
+    if (!rewrite) return nullptr;
+    auto remedy =
+        std::ranges::find_if(list, [&](const Remedy& known) { return known.rewrite.patches == rewrite->patches; });
+    if (remedy == list.end()) {
+      remedy = list.insert(remedy, {.kind = kind, .rewrite = std::move(*rewrite), .cost = alteration_cost});
+    }
+    for (Change& change : changes_for(at(site), alteration)) remedy->edits.push_back({site, std::move(change)});
+    return &*remedy;
+  }
+
+  void alter(Site site) {
+    using enum Remedy::Kind;
+    const Instruction& one = at(site);
+    if (has_scope(one) && one.scope < widest_) {
+      add_alteration(found_.all, correction, site,
+                     widest_ == Scope::sys ? Alteration::sys_scope : Alteration::gpu_scope);
+    }
+    if (one.opcode == Opcode::fence) return;
+    if (one.opcode == Opcode::reduction) add_alteration(found_.all, correction, site, Alteration::atom);
+    if (one.proxy == Proxy::non_coherent) add_alteration(found_.all, correction, site, Alteration::coherent);
+    if (one.order == Order::weak) {
+      if (!flag_of_.contains(site) ||
+          add_alteration(found_.all, strong_access, site, Alteration::make_volatile) == nullptr)
+        return;
+    } else if (one.opcode == Opcode::load) {
+      if (!acquires(one.order)) add_alteration(found_.all, order, site, Alteration::acquire);
+    } else if (one.opcode != Opcode::atomic) {
+      if (!releases(one.order)) add_alteration(found_.all, order, site, Alteration::release);
+    } else if (one.order < Order::acq_rel) {
+      Remedy* both = add_alteration(found_.all, order, site, Alteration::acq_rel);
+      for (const Alteration half : {Alteration::acquire, Alteration::release}) {
+        if (both != nullptr && one.order == Order::relaxed) add_alteration(both->cheaper, order, site, half);
+      }
+    }
+    for (const bool forward : {false, true}) find_fence_spots(site, forward);
+  }
+
+  // The spots that are nearest an access, in one direction.
+  void find_fence_spots(Site site, bool forward) {
+    const FlowGraph& flow = flows_[site.thread];
+    std::set<int> seen;
+    std::vector<std::pair<int, int>> reached{{static_cast<int>(site.index), 0}};
+    for (std::size_t next = 0; next < reached.size(); ++next) {
+      const auto [from, passed] = reached[next];
+      for (const int node : forward ? flow.successors(from) : flow.predecessors(from)) {
+        if (node == flow.end() || !seen.insert(node).second) continue;
+        const Instruction& one = at({site.thread, static_cast<std::size_t>(node)});
+        if (passed > 0 && one.accesses_memory() && one.address.space <= StateSpace::shared) continue;
+        if (is_marker(one)) {
+          // An acquire belongs just after its read, and a release just before its write.
+          const int distance = 2 * passed + ((forward ? at(site).reads() : at(site).writes()) ? 0 : 1);
+          int& nearest = fence_spots_.try_emplace(one.barrier, distance).first->second;
+          nearest = std::min(nearest, distance);
+        }
+        if (const int count = passed + (is_marker(one) ? 1 : 0); count < farthest_fence)
+          reached.emplace_back(node, count);
+      }
+    }
+  }
+
+  [[nodiscard]] std::int64_t passes(int spot) const {
+    const auto use = survey_.spots.find(spot);
+    return use == survey_.spots.end() ? 1 : use->second.passes;
+  }
+
+  [[nodiscard]] bool is_in_loop(int spot) const {
+    const Site site = markers_.at(spot).front();
+    return flows_[site.thread].in_loop(static_cast<int>(site.index));
+  }
+
+  [[nodiscard]] Remedy insertion(Remedy::Kind kind, int spot, Instruction added, std::int64_t cost) const {
+    Remedy remedy{.kind = kind, .rewrite = medium_.insert(spot, added), .cost = cost};
+    added.barrier = spot + 1;
+    for (const Site site : markers_.at(spot)) {
+      added.guard = at(site).guard;
+      remedy.edits.push_back({site, Insert{added}});
+    }
+    return remedy;
+  }
+
+  void add_fences(Order order) {
+    std::vector<std::tuple<bool, std::int64_t, int, int, int>> ranked;
+    ranked.reserve(fence_spots_.size());
+    for (const auto& [spot, distance] : fence_spots_) {
+      ranked.emplace_back(is_in_loop(spot), passes(spot), distance, medium_.awkwardness(spot), spot);
+    }
+    std::ranges::sort(ranked);
+    for (const auto& [in_loop, count, distance, awkwardness, spot] : ranked) {
+      Instruction fence{.opcode = Opcode::fence, .order = order, .scope = std::max(widest_, Scope::gpu)};
+      Remedy& remedy = found_.all.emplace_back(insertion(Remedy::Kind::fence, spot, fence, fence_cost));
+      fence.scope = Scope::cta;
+      remedy.cheaper.push_back(insertion(Remedy::Kind::fence, spot, fence, block_fence_cost));
+    }
+  }
+
+  void add_barriers() {
+    std::vector<std::tuple<bool, std::int64_t, int, int>> ranked;
+    for (const auto& [spot, use] : survey_.spots) {
+      if (use.suits_warp_barrier)
+        ranked.emplace_back(!use.suits_block_barrier, use.passes, medium_.awkwardness(spot), spot);
+    }
+    std::ranges::sort(ranked);
+    for (const auto& [only_warp, count, awkwardness, spot] : ranked) {
+      Remedy warp = insertion(Remedy::Kind::barrier, spot, warp_barrier(), warp_barrier_cost);
+      if (only_warp) {
+        found_.all.push_back(std::move(warp));
+        continue;
+      }
+      found_.all.emplace_back(insertion(Remedy::Kind::barrier, spot, block_barrier(), block_barrier_cost))
+          .cheaper.push_back(std::move(warp));
+    }
+  }
+
+  void add_joint_barriers() {
+    std::map<int, std::map<int, std::vector<int>>> spots_by_block;  // and by body
+    for (const auto& [spot, use] : survey_.spots) {
+      if (use.lanes.empty()) continue;
+      const Lane& lane = workload_.lanes[use.lanes.front()];
+      const auto copies = std::ranges::count(workload_.lanes, lane.test_thread, &Lane::test_thread);
+      const auto is_copy = [&](int other) { return workload_.lanes[other].test_thread == lane.test_thread; };
+      if (lane.test_thread >= 0 && use.passes == copies && std::ranges::count_if(use.lanes, is_copy) == copies) {
+        spots_by_block[lane.placement.cta][lane.test_thread].push_back(spot);
+      }
+    }
+    for (const auto& [block, bodies] : spots_by_block) {
+      if (bodies.size() < 2) continue;
+      std::vector<Remedy> joint{{.kind = Remedy::Kind::barrier, .cost = block_barrier_cost}};
+      for (const auto& [body, spots] : bodies) joint = with_one_of(joint, spots);
+      std::ranges::move(joint, std::back_inserter(found_.joint_barriers));
+    }
+  }
+
+  [[nodiscard]] std::vector<Remedy> with_one_of(const std::vector<Remedy>& joint, const std::vector<int>& spots) const {
+    std::vector<Remedy> longer;
+    for (const int spot : spots) {
+      const Remedy part = insertion(Remedy::Kind::barrier, spot, block_barrier(), 0);
+      for (Remedy remedy : joint) {
+        if (longer.size() == most_joint_barriers) return longer;
+        remedy.rewrite.words.append(remedy.edits.empty() ? "" : "\n").append(part.rewrite.words);
+        std::ranges::copy(part.rewrite.patches, std::back_inserter(remedy.rewrite.patches));
+        std::ranges::copy(part.edits, std::back_inserter(remedy.edits));
+        longer.push_back(std::move(remedy));
+      }
+    }
+    return longer;
+  }
+
+  const Medium& medium_;
+  const Workload& workload_;
+  const Survey& survey_;
+  Scope widest_ = Scope::cta;
+  std::vector<FlowGraph> flows_;
+  std::vector<Site> sites_;
+  std::map<int, std::vector<Site>> markers_;
+  std::map<Site, const Variable*> flag_of_;
+  std::map<int, int> fence_spots_;  // how far each is from an access that it could serve
+  Remedies found_;
+};
+
+}  // namespace
+
+Remedies find_remedies(const Medium& medium, const Workload& workload, const Survey& survey, RemedyOptions options) {
+  return RemedyFinder{medium, workload, survey}.run(options);
+}
+
+}  // namespace dogcat::repair
