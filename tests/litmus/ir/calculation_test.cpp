@@ -1,5 +1,6 @@
 #include "litmus/ir/calculation.hpp"
 
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include "litmus/ir/collective.hpp"
@@ -197,7 +198,9 @@ TEST(Collective, GivesEachLaneItsResult) {
       lanes.push_back({.lane = lane});
       for (std::size_t i = 0; i < instruction.operands.size(); ++i) {
         const Operand& operand = instruction.operands[i];
-        lanes.back().operands.at(i) = operand.reg == 0 ? 10 * lane : operand.reg == 1 ? lane % 2 : operand.constant;
+        lanes.back().operands.at(i) = operand.reg == 0   ? Value{10} * lane
+                                      : operand.reg == 1 ? lane % 2
+                                                         : operand.constant;
       }
     }
     const std::optional<Value> result = collective_result(instruction, lanes, row.lane - 2, row.result);

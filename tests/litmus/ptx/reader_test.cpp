@@ -1,5 +1,6 @@
 #include "litmus/ptx/reader.hpp"
 
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include "litmus/ir/evaluator.hpp"
@@ -224,9 +225,9 @@ TEST(PtxReader, SaysWhereTextIsMalformedOrTooLarge) {
       {module_with(".global .u32 a[1] = {1, 2};", ""), "more values than elements"},
       {module_with("", ".local .b8 d[1000000]; st.u8 [d], 1;"), "too many bytes of local memory"},
       {module_with(nested, "call f69;"), "too many calls within calls"}};
-  for (const auto& [text, message] : rows) {
-    EXPECT_THAT([&text = text] { static_cast<void>(read_k(text)); },
-                ::testing::ThrowsMessage<InputError>(HasSubstr(message)));
+  for (const auto& row : rows) {
+    EXPECT_THAT([&] { static_cast<void>(read_k(row.first)); },
+                ::testing::ThrowsMessage<InputError>(HasSubstr(row.second)));
   }
 }
 
