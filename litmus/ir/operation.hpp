@@ -21,6 +21,7 @@ struct Operation {
   Proxy proxy = Proxy::generic;
   Agent agent = Agent::thread;
   bool strong = false;  // §8.4
+  bool on_mbarrier = false;
   Address address;      // of its first byte
   int bytes = 0;        // 0 for a fence
   int element = 0;      // the first that it moves, of a vector

@@ -76,19 +76,10 @@ Record record_for(Run& run, int lane) {
   run.budget.spend(steps_for_an_access);
   LaneState::Progress& progress = run.lanes[lane].progress;
   ++progress.now.epoch;
-  return {.operation = progress.pending.operation, .history = progress.pending.history, .moment = progress.now};
-}
-
-// Rounds of a spin that are left out can still race.
-void log_failed_poll(Run& run, int lane) {
-  Record poll = record_for(run, lane);
-  poll.failed_poll = true;
-  const bool rewrites = poll.operation->updates() && poll.operation->instruction->arithmetic != Arithmetic::cas;
-  poll.history->state.dropped_update |= rewrites;
-  static_cast<void>(relate_to_earlier(run, poll, rewrites));
-  poll.history->reads.push_back(next_id(run));
-  poll.history->state.batch_from = -1;
-  run.log.push_back(poll);
+  return {.operation = progress.pending.operation,
+          .history = progress.pending.history,
+          .moment = progress.now,
+          .completion = progress.pending.completion};
 }
 
 Tracked take_value(Run& run, Record& read, const ReadOption& option) {
@@ -130,7 +121,7 @@ bool is_idle_write(const Run& run, const Record& write) {
   const History& history = *write.history;
   const Record& before = run.write(history, history.last());
   if (before.written.value != write.written.value || history.state.ordered_from < 0) return false;
-  if (!write.operation->updates()) return before.lane() == write.lane();
+  if (!write.operation->updates()) return before.lane() == write.lane() && write.completion < 0;
   return write.source == history.last() && (before.operation == nullptr || run.morally_strong(before, write));
 }
 
@@ -200,7 +191,10 @@ Tracked commit(Run& run, int lane, const ReadOption* option, int decision) {
     result.on.suspects |= claim_suspect_bit(run, record);
     // What an exchange writes does not depend on what it reads (§8.10.4).
     if (operation.instruction->arithmetic != Arithmetic::exch) record.written.on |= result.on;
-    result.on.origins |= record.fixed_origin();
+    const bool adds = operation.updates() && operation.instruction->arithmetic == Arithmetic::add;
+    const bool for_sign = adds && run.point(lane).takes_only_sign;
+    history.state.read_for_sign |= for_sign;
+    if (!for_sign) result.on.origins |= record.fixed_origin();
     history.state.fixed_reads |= record.fixed_origin();
     history.state.has_varied_read |= decision >= 0;
   }
@@ -233,7 +227,8 @@ Tracked commit(Run& run, int lane, const ReadOption* option, int decision) {
   }
   run.log.push_back(record);
   if (writes) keep_promises(run, record);
-  if (decision >= 0 && run.point(lane).in_loop && repeats_too_often(run, record)) progress.status = LaneStatus::cut;
+  if (decision >= 0 && record.completion < 0 && run.point(lane).in_loop && repeats_too_often(run, record))
+    progress.status = LaneStatus::cut;
   return result;
 }
 
@@ -288,10 +283,39 @@ std::optional<Tracked> perform_pending(Run& run, int lane) {
   return value;
 }
 
+void log_failed_poll(Run& run, int lane) {
+  Record poll = record_for(run, lane);
+  poll.failed_poll = true;
+  const bool rewrites = poll.operation->updates() && poll.operation->instruction->arithmetic != Arithmetic::cas;
+  poll.history->state.dropped_update |= rewrites;
+  static_cast<void>(relate_to_earlier(run, poll, rewrites));
+  poll.history->reads.push_back(next_id(run));
+  poll.history->state.batch_from = -1;
+  run.log.push_back(poll);
+}
+
+void write_phase_count(Run& run, Record write) {
+  const Record& arrival = run.log.back();
+  History& history = *write.history;
+  write.operation = &run.code.code_of(write.lane()).points[run.lanes[write.lane()].own.pc].phase_end;
+  write.index = history.last() + 1;
+  write.moment.epoch = arrival.moment.epoch;
+  const Unordered unordered = relate_to_earlier(run, write, true);
+  for (const int id : unordered.varied_reads) {
+    if (!run.read_sets.has(write.follows, run.log[id].decision)) run.decisions[run.log[id].decision].may_wait = true;
+  }
+  write.dominates = !unordered.writes && !unordered.reads;
+  history.state.has_release |= write.release_heads >= 0;
+  history.writes.push_back(next_id(run));
+  run.log.push_back(write);
+  for (const int waiting : std::exchange(history.waiting, {})) run.make_ready(waiting);
+}
+
 void perform_fence(Run& run, int lane, const Operation& fence) {
-  if (fence.kind == OperationKind::proxy_fence) return;
+  if (fence.kind == OperationKind::proxy_fence && fence.proxy != Proxy::async) return;
   run.lanes[lane].progress.pending = {.operation = &fence};
   Record record = record_for(run, lane);
+  if (fence.kind == OperationKind::proxy_fence) run.proxy_fences.push_back(next_id(run));
   apply_fence(run, lane, fence);
   record.moment = run.lanes[lane].progress.now;
   if (fence.order == Order::sc) run.sc_fences.push_back(next_id(run));

@@ -17,6 +17,7 @@ struct Moment {
   int lane = -1;  // negative for the start of the execution
   std::uint32_t epoch = 0;
   int clock = 0;
+  int proxy_clock = -1;  // in the async proxy: the clock of what a proxy fence has put before it
 };
 
 // Vector clocks for base causality order (§8.9.5), less the order of `fence.sc`. Clock 0 holds nothing.
@@ -32,6 +33,8 @@ class VectorClocks {
     if (earlier.lane < 0) return true;
     return earlier.epoch <= (earlier.lane == later.lane ? later.epoch : entries_[later.clock * lanes_ + earlier.lane]);
   }
+
+  [[nodiscard]] bool holds(int clock, const Moment& moment) const { return reaches(moment, {.clock = clock}); }
 
   [[nodiscard]] int joined(int clock, std::span<const Moment> moments, model::Budget& budget) {
     if (entries_.size() > most_entries) throw model::OutOfBudget{};

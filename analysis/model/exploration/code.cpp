@@ -4,6 +4,8 @@
 #include <tuple>
 #include <utility>
 
+#include "analysis/model/exploration/asynchronous.hpp"
+#include "analysis/model/exploration/sign_flips.hpp"
 #include "litmus/ir/live_registers.hpp"
 #include "litmus/support/error.hpp"
 
@@ -11,7 +13,8 @@ namespace dogcat::exploration {
 namespace {
 
 bool meets(const Instruction& instruction) {
-  return instruction.is_barrier() || instruction.opcode == Opcode::collective;
+  return instruction.is_barrier() || instruction.opcode == Opcode::collective ||
+         instruction.opcode == Opcode::asynchronous;
 }
 
 void require_generic_proxy(const Instruction& instruction) {
@@ -42,6 +45,7 @@ KernelCode prepare(const Kernel& kernel, const RegisterSet& observed, int& reads
   const FlowGraph flow{kernel.code};
   const std::vector<RegisterSet> live = live_registers(kernel.code, flow, observed);
   KernelCode code{.kernel = &kernel, .points = std::vector<CodePoint>(live.size()), .has_loops = flow.has_loops()};
+  const RegisterSet sign_only = sign_only_registers(kernel, observed);
   code.points.back().live = observed.members();
   for (int node = 0; node < flow.end(); ++node) {
     const Instruction& instruction = kernel.code[node];
@@ -53,9 +57,22 @@ KernelCode prepare(const Kernel& kernel, const RegisterSet& observed, int& reads
              flow.join(node),
              flow.is_loop_head(node),
              flow.in_loop(node)};
-    if (instruction.reads() && instruction.address.space <= StateSpace::shared) {
+    if (instruction.opcode == Opcode::asynchronous) {
+      point.operations = asynchronous_operations(instruction);
+      point.phase_end = {OperationKind::write, Order::relaxed, Scope::cta};
+      point.phase_end.strong = point.phase_end.on_mbarrier = true;
+      point.phase_end.bytes = 8;
+      point.phase_end.instruction = &instruction;
+    }
+    const auto reads_memory = [](const Operation& one) {
+      return one.reads() && one.address.space <= StateSpace::shared;
+    };
+    if (std::ranges::any_of(point.operations, reads_memory)) {
       point.origin = Origins{1} << (reads++ % read_origin_count);
     }
+    point.takes_only_sign = instruction.reads() && instruction.bytes() == 4 &&
+                            instruction.type.kind < TypeKind::floating && instruction.results.size() == 1 &&
+                            sign_only[instruction.results.front()] && live[node + 1][instruction.results.front()];
     if (node == 0 || !instruction.is_pure()) point.live = live[node].members();
   }
   find_anonymous_points(code, flow);
@@ -118,8 +135,9 @@ WorkloadCode::WorkloadCode(const Workload& source) : workload{source} {
 }
 
 bool WorkloadCode::morally_strong(const Operation& one, int one_lane, const Operation& other, int other_lane) const {
-  return one_lane == other_lane ||
-         in_each_others_scope(one, workload.lanes[one_lane].placement, other, workload.lanes[other_lane].placement);
+  const bool is_one_thread = one_lane == other_lane && one.agent == Agent::thread && other.agent == Agent::thread;
+  if (is_one_thread || (one.proxy == Proxy::async) != (other.proxy == Proxy::async)) return is_one_thread;
+  return in_each_others_scope(one, workload.lanes[one_lane].placement, other, workload.lanes[other_lane].placement);
 }
 
 Value WorkloadCode::special(int lane, Special which) const {

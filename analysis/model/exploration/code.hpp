@@ -17,9 +17,11 @@ struct CodePoint {
   int join = -1;  // where the two ways out of a branch meet again, if both go only forwards
   bool loop_head = false;
   bool in_loop = false;
-  bool anonymous = true;  // from here on, the thread neither asks who it is nor meets another
-  Origins origin = 0;     // of a read
-  std::vector<int> live;  // not for a pure instruction, but for the first
+  bool anonymous = true;         // from here on, the thread neither asks who it is nor meets another
+  bool takes_only_sign = false;  // of the integer that it reads
+  Origins origin = 0;            // of a read
+  Operation phase_end;           // the write by which it may end a phase of an mbarrier
+  std::vector<int> live;         // not for a pure instruction, but for the first
 };
 
 struct KernelCode {

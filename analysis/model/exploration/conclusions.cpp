@@ -4,6 +4,7 @@
 
 #include "analysis/model/exploration/endings.hpp"
 #include "analysis/model/exploration/load_buffering.hpp"
+#include "analysis/model/exploration/sign_flips.hpp"
 
 namespace dogcat::exploration {
 namespace {
@@ -66,17 +67,20 @@ class TraceOfRun {
 // Fixed reads stand for all their alternatives only if none would change control flow or synchronization.
 void find_reads_to_vary(Run& run) {
   const Run::Totals& totals = run.totals;
-  Origins matter = totals.in_control;
+  Origins matter = 0;
   for (const History* history : run.contended_histories) {
     const History::State& state = history->state;
     if (state.has_release) matter |= state.has_race ? state.fixed_reads : state.fixed_reads & totals.acquired;
     if (!state.always_ordered && state.has_varied_read) matter |= state.fixed_reads;
+    if (state.read_for_sign && !flips_only_at_ends_of_rounds(run, *history)) matter |= state.fixed_updates;
     if (state.has_race && state.dropped_update) {
       run.lessons.gaps.insert("a spin's atomic races with another access, and its failed rounds were left out");
     }
   }
+  // The search begins again with the polls varied, and the updates before them may then stay fixed.
+  const bool polls_were_fixed = (totals.in_control & totals.contended & read_origins & ~run.plan.varied) != 0;
   run.lessons.contended |= totals.contended;
-  run.lessons.must_vary |= matter & totals.contended;
+  run.lessons.must_vary |= (totals.in_control | (polls_were_fixed ? 0 : matter)) & totals.contended;
   if ((totals.in_control & from_nowhere) != 0) {
     run.lessons.gaps.insert("a branch or an address depends on an undefined value, such as memory that nothing wrote");
   }

@@ -36,6 +36,11 @@ bool is_non_coherent(const Record& record) { return record.operation->proxy == P
 void add_race(Run& run, int earlier, const Record& access, RaceKind kind) {
   const Record& other = run.log[earlier];
   RacingPairs& pairs = run.races[std::minmax(other.operation->instruction, access.operation->instruction)];
+  // A copy has no size of its own.
+  if (kind == RaceKind::mixed_size && (other.completion >= 0 || access.completion >= 0)) {
+    kind = RaceKind::plain;
+    run.lessons.gaps.insert("a copy races with accesses of several sizes, and not all that they could read was tried");
+  }
   pairs.kind = is_non_coherent(other) || is_non_coherent(access) ? RaceKind::read_only_cache : kind;
   if (pairs.examples.size() < most_race_examples) pairs.examples.emplace_back(earlier, run.log.size());
   ++pairs.count;

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "analysis/model/exploration/accesses.hpp"
+#include "analysis/model/exploration/asynchronous.hpp"
 
 namespace dogcat::exploration {
 
@@ -115,11 +116,26 @@ Tracked Interpreter::generic_address(const Address& address) {
   return sum;
 }
 
-std::nullopt_t Interpreter::fault(const Operation& operation, Fault::Kind kind, const std::string& where) {
+std::nullopt_t Interpreter::fault(const Operation& operation, int bytes, Fault::Kind kind, const std::string& where) {
   const char* verb = operation.updates() ? "updates" : operation.reads() ? "reads" : "writes";
-  const int bytes = kind == Fault::Kind::misaligned ? instruction_->bytes() : operation.bytes;
   if (rehearsal_ == nullptr) run_.fault(lane_, kind, fmt::format("{} {} bytes at {}", verb, bytes, where));
   return std::nullopt;
+}
+
+std::optional<MemoryPlace> Interpreter::locate(const Operation& operation, std::uint64_t address, int bytes,
+                                               int alignment) {
+  const std::optional<MemoryPlace> place = run_.memory.find(lane_, address, bytes);
+  if (!place) return fault(operation, bytes, Fault::Kind::out_of_bounds, run_.memory.describe_stray(lane_, address));
+  if (address % alignment == 0) return place;
+  return fault(
+      operation, std::max(bytes, alignment), Fault::Kind::misaligned,
+      fmt::format("{}, which is not aligned to {}", name_place(*place->variable, place->offset, 0), alignment));
+}
+
+std::optional<MemoryPlace> Interpreter::locate(const Operation& operation, int bytes, int alignment) {
+  const Tracked pointer = generic_address(operation.address);
+  steer(pointer.on | guard_);
+  return locate(operation, static_cast<std::uint64_t>(pointer.value), bytes, alignment);
 }
 
 std::optional<Tracked> Interpreter::perform(const Operation& operation, const Tracked& first, const Tracked& second) {
@@ -135,19 +151,14 @@ std::optional<Tracked> Interpreter::perform(const Operation& operation, const Tr
   const auto address = static_cast<std::uint64_t>(pointer.value);
   run_.totals.in_control |= pointer.on.origins;
   const StateSpace space = addresses::space_of(address);
-  const int alignment = operation.element == 0 && !instruction_->split ? instruction_->bytes() : operation.bytes;
+  const bool is_whole = operation.element == 0 && !instruction_->split && instruction_->accesses_memory();
   const bool is_private = space == StateSpace::local || space == StateSpace::parameter;
   const std::optional<MemoryPlace> place =
-      is_private ? std::nullopt : run_.memory.find(lane_, address, operation.bytes);
-  if (!is_private && !place) {
-    return fault(operation, Fault::Kind::out_of_bounds, run_.memory.describe_stray(lane_, address));
-  }
-  if (address % alignment != 0) {
-    const std::string where = place ? name_place(*place->variable, place->offset, 0) : "a private address";
-    return fault(operation, Fault::Kind::misaligned, where + ", which is not aligned to that size");
-  }
+      is_private ? std::nullopt
+                 : locate(operation, address, operation.bytes, is_whole ? instruction_->bytes() : operation.bytes);
+  if (!is_private && !place) return std::nullopt;
   if (operation.writes() && (space == StateSpace::constant || space == StateSpace::parameter)) {
-    return fault(operation, Fault::Kind::out_of_bounds, "memory that a kernel can only read");
+    return fault(operation, operation.bytes, Fault::Kind::out_of_bounds, "memory that a kernel can only read");
   }
 
   std::optional<Tracked> value;
@@ -161,7 +172,8 @@ std::optional<Tracked> Interpreter::perform(const Operation& operation, const Tr
     value = access_shared({&operation, nullptr, first, second, pointer.on | guard_}, *place);
   }
   if (value) value->on |= pointer.on;
-  if (value && instruction_->elements > 1 && rehearsal_ == nullptr) state_.elements.push_back(*value);
+  if (value && instruction_->elements > 1 && instruction_->accesses_memory() && rehearsal_ == nullptr)
+    state_.elements.push_back(*value);
   return value;
 }
 
@@ -186,7 +198,8 @@ std::optional<Tracked> Interpreter::access_shared(const PendingAccess& access, c
 std::optional<Tracked> Interpreter::access_local(const Operation& operation, std::uint32_t offset, const Tracked& first,
                                                  const Tracked& second) {
   if (std::size_t{offset} + operation.bytes > state_.local.size()) {
-    return fault(operation, Fault::Kind::out_of_bounds, "an address outside the thread's local variables");
+    return fault(operation, operation.bytes, Fault::Kind::out_of_bounds,
+                 "an address outside the thread's local variables");
   }
   Tracked old;
   for (int byte = 0; byte < operation.bytes; ++byte) {
@@ -213,7 +226,7 @@ std::optional<Tracked> Interpreter::access_local(const Operation& operation, std
 std::optional<Tracked> Interpreter::read_parameter(const Operation& operation, std::uint32_t offset) {
   const std::vector<std::uint8_t>& arguments = run_.code.grid_of(lane_).arguments;
   if (std::size_t{offset} + operation.bytes > arguments.size()) {
-    return fault(operation, Fault::Kind::out_of_bounds, "an address past the kernel's parameters");
+    return fault(operation, operation.bytes, Fault::Kind::out_of_bounds, "an address past the kernel's parameters");
   }
   Tracked value;
   for (int byte = 0; byte < operation.bytes; ++byte) value.value |= Value{arguments[offset + byte]} << (8 * byte);
@@ -221,7 +234,8 @@ std::optional<Tracked> Interpreter::read_parameter(const Operation& operation, s
 }
 
 bool Interpreter::meet(const Instruction& instruction) {
-  if (instruction.opcode == Opcode::asynchronous) throw Unsupported{"the checker does not model mbarriers and copies"};
+  if (instruction.opcode == Opcode::asynchronous)
+    return perform_asynchronous(run_, lane_, *this, code_.points[own_.pc]);
   if (rehearsal_ != nullptr) return false;
   std::array<Tracked, most_operands> operands;
   const int count = static_cast<int>(instruction.operands.size());

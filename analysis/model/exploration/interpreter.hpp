@@ -36,14 +36,21 @@ class Interpreter {
   [[nodiscard]] std::optional<Tracked> perform(const Operation& operation, const Tracked& first, const Tracked& second);
   bool meet(const Instruction& instruction);
 
- private:
+  [[nodiscard]] bool is_rehearsing() const { return rehearsal_ != nullptr; }
+  // What the lane does next depends on these.
   void steer(const Dependencies& on);
+  // Some bytes of shared or global memory. Empty after a fault.
+  [[nodiscard]] std::optional<MemoryPlace> locate(const Operation& operation, int bytes, int alignment);
+
+ private:
+  [[nodiscard]] std::optional<MemoryPlace> locate(const Operation& operation, std::uint64_t address, int bytes,
+                                                  int alignment);
   [[nodiscard]] Tracked generic_address(const Address& address);
   [[nodiscard]] std::optional<Tracked> access_local(const Operation& operation, std::uint32_t offset,
                                                     const Tracked& first, const Tracked& second);
   [[nodiscard]] std::optional<Tracked> read_parameter(const Operation& operation, std::uint32_t offset);
   [[nodiscard]] std::optional<Tracked> access_shared(const PendingAccess& access, const MemoryPlace& place);
-  std::nullopt_t fault(const Operation& operation, Fault::Kind kind, const std::string& where);
+  std::nullopt_t fault(const Operation& operation, int bytes, Fault::Kind kind, const std::string& where);
 
   Run& run_;
   int lane_;

@@ -43,6 +43,7 @@ struct PendingAccess {
   Tracked first;
   Tracked second;
   Dependencies context;  // of its address and its guard
+  int completion = -1;
 };
 
 // A state that the thread has been in since it last changed memory.
@@ -60,6 +61,33 @@ struct RepeatedRead {
   const History* history = nullptr;
   Value value = 0;
   int count = 0;
+};
+
+// One kind of a thread's copies, in the order of their issue.
+struct CopyGroups {
+  std::vector<int> copies;  // each the entry of Run::completions for its reads; that for its writes is the next
+  std::vector<int> ends;    // of the groups that have been committed
+  int read = 0;             // how many have been seen to read
+  int written = 0;
+
+  void commit() { ends.push_back(static_cast<int>(copies.size())); }
+  [[nodiscard]] std::vector<int> unfinished() const {
+    std::vector<int> entries;
+    for (std::size_t at = written; at < copies.size(); ++at)
+      entries.insert(entries.end(), {copies[at], copies[at] + 1});
+    return entries;
+  }
+};
+
+struct CopiesInFlight {
+  CopyGroups plain;
+  CopyGroups bulk;
+  struct Current {
+    int completion = -1;
+    int piece_bytes = 0;
+    int done = 0;
+    std::optional<Tracked> value;
+  } current;
 };
 
 // What the thread's own instructions can see.
@@ -100,6 +128,7 @@ struct LaneState {
 
   std::vector<Tracked> elements;  // those of a vector that it has read so far
   std::vector<int> declined;
+  CopiesInFlight copies;
   std::vector<ReleaseHead> releases;
   std::vector<OpenAcquire> open_acquires;
   std::vector<Visit> visits;

@@ -28,6 +28,7 @@ struct Record {
   int torn_sources = -1;   // instead: an entry of Run::torn_sources
   int release_heads = -1;  // of a write: a chain in Run::release_heads
   int fence_clock = -1;  // of a write, once asked for: the wide `fence.sc` before it, and before those that it updates
+  int completion = -1;   // of an asynchronous access: an entry of Run::completions
   int follows = 0;       // of a write: a set of Run::read_sets
   Origins origin = 0;    // of a read's instruction
   int decision = -1;     // of a read that is being varied
@@ -90,7 +91,8 @@ struct History {
     int batch_from = -1;          // the writes from here on are fixed updates by one instruction, with no read between
     Origins fixed_reads = 0;
     Origins fixed_updates = 0;
-    Origins order_origins = 0;  // fixed reads, on which the order of its writes depends
+    bool read_for_sign = false;  // its fixed updates rely on flips_only_at_ends_of_rounds()
+    Origins order_origins = 0;   // fixed reads, on which the order of its writes depends
     UpdateAlgebra algebra;
   } state;
 

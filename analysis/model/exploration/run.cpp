@@ -13,6 +13,7 @@ void Run::reset() {
     state.progress = {.now = {.lane = lane}};
     state.elements.clear();
     state.declined.clear();
+    state.copies = {};
     state.releases.clear();
     state.open_acquires.clear();
     state.visits.clear();
@@ -24,6 +25,9 @@ void Run::reset() {
   clocks.reset(static_cast<int>(lanes.size()));
   read_sets.reset();
   meetings.reset();
+  mbarriers.reset();
+  completions.clear();
+  proxy_fences.clear();
   release_heads.clear();
   torn_sources.clear();
   promises.clear();
@@ -49,6 +53,21 @@ bool Run::reaches_late(const Moment& earlier, const Moment& later) const {
     }
   }
   return false;
+}
+
+bool Run::is_complete(int completion, const Moment& later) const {
+  const Completion& ended = completions[completion];
+  // The thread that asks has most often just seen it.
+  const auto last = std::find_if(ended.seen.rbegin(), ended.seen.rend(),
+                                 [&](const Moment& one) { return clocks.reaches(one, later); });
+  budget.spend((last - ended.seen.rbegin()) / 8);
+  return last != ended.seen.rend() ||
+         std::ranges::any_of(ended.with, [&](int phase) { return is_complete(phase, later); });
+}
+
+int Run::new_completion() {
+  completions.emplace_back();
+  return static_cast<int>(completions.size()) - 1;
 }
 
 void Run::make_ready(int lane) {

@@ -12,6 +12,7 @@
 
 #include "analysis/model/exploration/decisions.hpp"
 #include "analysis/model/exploration/exploration.hpp"
+#include "analysis/model/exploration/mbarriers.hpp"
 #include "analysis/model/exploration/meetings.hpp"
 
 namespace dogcat::exploration {
@@ -58,6 +59,12 @@ struct PromiseOffer {
   ReadOption option;
 };
 
+// Where threads have seen some asynchronous accesses end.
+struct Completion {
+  std::vector<Moment> seen;
+  std::vector<int> with;  // the phases of mbarriers, whose ends show it too
+};
+
 struct RacingPairs {
   RaceKind kind = RaceKind::plain;
   std::vector<std::pair<int, int>> examples;
@@ -69,18 +76,27 @@ struct Run {
 
   void reset();
   void make_ready(int lane);
+  [[nodiscard]] int new_completion();
   void fault(int lane, Fault::Kind kind, std::string what);
 
   [[nodiscard]] const CodePoint& point(int lane) const { return code.code_of(lane).points[lanes[lane].own.pc]; }
   [[nodiscard]] const Record& write(const History& history, int index) const { return log[history.writes[index]]; }
   [[nodiscard]] bool precedes(const Record& earlier, const Moment& later) const {
+    if (earlier.completion >= 0) return is_complete(earlier.completion, later);
+    if (later.proxy_clock >= 0) return clocks.holds(later.proxy_clock, earlier.moment);
     return clocks.reaches(earlier.moment, later) || (!late_edges.empty() && reaches_late(earlier.moment, later));
   }
+  [[nodiscard]] bool is_complete(int completion, const Moment& later) const;
   [[nodiscard]] bool reaches_late(const Moment& earlier, const Moment& later) const;
   // A history's first value is morally strong with nothing.
   [[nodiscard]] bool morally_strong(const Record& one, const Record& other) const {
-    return one.operation != nullptr && other.operation != nullptr &&
-           code.morally_strong(*one.operation, one.lane(), *other.operation, other.lane());
+    if (one.operation == nullptr || other.operation == nullptr) return false;
+    // Scopes decide what an mbarrier passes on, but never whether its own updates are seen.
+    if (one.operation->on_mbarrier && other.operation->on_mbarrier && one.operation->strong &&
+        other.operation->strong) {
+      return true;
+    }
+    return code.morally_strong(*one.operation, one.lane(), *other.operation, other.lane());
   }
   // Whether the record is a read that observes its source (§8.9.2).
   [[nodiscard]] bool observes_source(const Record& read) const {
@@ -104,6 +120,9 @@ struct Run {
   VectorClocks clocks;
   ReadSets read_sets;
   Meetings meetings{*this};
+  Mbarriers mbarriers{*this};
+  std::vector<Completion> completions;
+  std::vector<int> proxy_fences;
   std::vector<ReleaseHead> release_heads;
   std::vector<std::vector<int>> torn_sources;
   std::vector<Promise> promises;
@@ -121,6 +140,7 @@ struct Run {
   struct Totals {
     int decisions = 0;
     int suspects = 0;
+    int stage_clock = 0;
     int stage_start = 0;  // in the log
     Origins contended = 0;
     Origins in_control = 0;

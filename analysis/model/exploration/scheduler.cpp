@@ -122,6 +122,8 @@ void take_turn(Run& run, int lane) {
 
 // Returns whether its threads all finished.
 bool run_stage(Run& run, const std::vector<int>& lanes, int clock, int follows) {
+  run.totals.stage_clock = clock;
+  for (Completion& earlier : run.completions) earlier.seen = {Moment{}};
   run.totals.stage_start = static_cast<int>(run.log.size());
   for (const int lane : lanes) {
     start(run, lane, clock);

@@ -19,7 +19,10 @@ class SourceFinder {
       : run_{run},
         access_{run.lanes[lane].progress.pending},
         history_{*access_.history},
-        read_{.operation = access_.operation, .history = access_.history, .moment = run.lanes[lane].progress.now},
+        read_{.operation = access_.operation,
+              .history = access_.history,
+              .moment = run.lanes[lane].progress.now,
+              .completion = access_.completion},
         floor_{floor_at(run, history_, read_.moment)} {
     ++read_.moment.epoch;
   }
@@ -141,16 +144,19 @@ void vary_updates_if_seen(Run& run, int lane, const Poll* poll) {
   const LaneState::Progress& progress = run.lanes[lane].progress;
   const History& history = *progress.pending.history;
   if ((history.state.fixed_updates & ~run.lessons.must_vary) == 0) return;
+  const int seen = floor_at(run, history, progress.now).by_varied_reads;
   std::vector<int> latest_first;
   bool any_unordered = false;
-  for (int index = history.last(); index >= 0; --index) {
+  for (int index = history.last(); index >= seen; --index) {
     const Record& write = run.write(history, latest_first.emplace_back(index));
     const bool precedes = run.precedes(write, progress.now);
     any_unordered |= !precedes && write.fixed_origin() != 0;
     if (precedes && (write.dominates || write.operation == nullptr)) break;
   }
   if (!any_unordered) return;
-  bool is_blind = poll != nullptr && !poll->access.operation->updates() && history.state.algebra.has_one_step();
+  bool is_blind =
+      poll != nullptr && !poll->access.operation->updates() &&
+      (history.state.algebra.has_one_step() || (history.state.read_for_sign && run.point(lane).takes_only_sign));
   const auto sequels = (is_blind ? sequels_of_writes(run, poll, history, latest_first) : Sequels{}).next;
   const auto first_exit =
       std::find_if(sequels.rbegin(), sequels.rend(), [](const auto& one) { return one.has_value(); });

@@ -13,14 +13,17 @@ void acquire(Run& run, int lane, const Operation& tail, const History* only) {
   for (const OpenAcquire& open : state.open_acquires) {
     if (only != nullptr && open.history != only) continue;
     if (open.promise >= 0) run.promises[open.promise].acquires.emplace_back(&tail, now);
+    std::vector<Moment> older;
     // The newest head comes first, and often holds the others.
     for (int at = open.release_heads; at >= 0; at = run.release_heads[at].next) {
       run.budget.spend(1);
       const ReleaseHead& head = run.release_heads[at];
       if (run.clocks.reaches(head.moment, now)) continue;
       if (!run.code.morally_strong(*head.operation, head.moment.lane, tail, lane)) continue;
-      now.clock = run.clocks.joined(now.clock, {&head.moment, 1}, run.budget);
+      if (at == open.release_heads) now.clock = run.clocks.joined(now.clock, {&head.moment, 1}, run.budget);
+      if (at != open.release_heads) older.push_back(head.moment);
     }
+    if (!older.empty()) now.clock = run.clocks.joined(now.clock, older, run.budget);
   }
   if (tail.scope != Scope::sys && run.code.blocks_matter) return;
   const bool spans_devices = tail.scope != Scope::sys && run.code.has_several_devices;
@@ -107,7 +110,7 @@ void finish_read(Run& run, const Record& read) {
 }
 
 void attach_release_heads(Run& run, Record& write) {
-  if (!write.operation->strong) return;
+  if (!write.operation->strong || write.operation->agent != Agent::thread) return;
   LaneState& state = run.lanes[write.lane()];
   if (write.operation->releases()) add_release(state, {write.operation, write.moment, write.history});
   if (run.observes_source(write)) write.release_heads = run.write(*write.history, write.source).release_heads;

@@ -69,7 +69,8 @@ bool Window::is_consistent(const Record* added, std::span<const int> added_sourc
       if (run_.morally_strong(earlier, record)) relations.morally_strong.add(other);
       if (!run_.precedes(earlier, record.moment) && !(extra && extra(earlier, record))) continue;
       relations.preceding.add(other);
-      if (earlier.lane() == record.lane()) relations.program_order.add(other);
+      if (earlier.lane() == record.lane() && earlier.completion < 0 && record.completion < 0)
+        relations.program_order.add(other);
     }
     std::span<const int> sources{&record.source, record.source >= 0 ? 1U : 0U};
     if (record.torn_sources >= 0) sources = run_.torn_sources[record.torn_sources];

@@ -28,6 +28,15 @@ std::string listed(const std::set<Outcome>& outcomes) {
   return text;
 }
 
+struct ProgramKind {
+  const char* name;
+  ProgramFeatures features;
+  double least_decided;
+  std::int64_t steps = 1'000'000;
+};
+
+class Agreement : public testing::TestWithParam<ProgramKind> {};
+
 // Returns whether both searches were exhaustive.
 bool expect_agreement(const dogcat::Test& test, bool takes_shortcuts) {
   const model::Program program{test};
@@ -38,9 +47,9 @@ bool expect_agreement(const dogcat::Test& test, bool takes_shortcuts) {
     return false;
   }
   if (!oracle.complete || !oracle.silence.empty()) return false;
-  const Exploration found =
-      explore(std::make_shared<const Workload>(table_workload(test)),
-              {.tears = !model::is_untyped(program), .steps = 1'000'000, .takes_shortcuts = takes_shortcuts});
+  const Exploration found = explore(
+      std::make_shared<const Workload>(table_workload(test)),
+      {.tears = !model::is_untyped(program), .steps = Agreement::GetParam().steps, .takes_shortcuts = takes_shortcuts});
   SCOPED_TRACE(print_test(test));
 
   std::set<Outcome> not_allowed = found.outcomes;
@@ -79,14 +88,6 @@ dogcat::Test observing_little(dogcat::Test test, unsigned seed) {
   return test;
 }
 
-struct ProgramKind {
-  const char* name;
-  ProgramFeatures features;
-  double least_decided;
-};
-
-class Agreement : public testing::TestWithParam<ProgramKind> {};
-
 TEST_P(Agreement, WithTheEnumeration) {
   const unsigned first = from_environment("DOGCAT_RANDOM_SEED", 0);
   const unsigned count = from_environment("DOGCAT_RANDOM_PROGRAMS", 100);
@@ -106,7 +107,7 @@ TEST_P(Agreement, WithTheEnumeration) {
 
 INSTANTIATE_TEST_SUITE_P(
     Exploration, Agreement,
-    testing::Values(ProgramKind{"plain", {}, 0.8}, ProgramKind{"arithmetic", {.arithmetic = true}, 0.8},
+    testing::Values(ProgramKind{"plain", {}, 0.8}, ProgramKind{"arithmetic", {.arithmetic = true}, 0.8, 5'000'000},
                     ProgramKind{"spins", {.spins = true}, 0.7}, ProgramKind{"loops", {.loops = true}, 0.5},
                     ProgramKind{"barriers", {.spins = true, .barriers = true}, 0.7},
                     ProgramKind{"clusters", {.clusters = true, .most_threads = 4, .most_steps = 7}, 0.7},

@@ -74,5 +74,32 @@ TEST(Exploration, DecidesLocksAndCountersInFewExecutions) {
   }
 }
 
+// The grid barrier of cooperative groups: thread 0 adds what the others leave to flip the counter's sign.
+Exploration explore_sign_barrier(int threads, int short_of_the_sign, bool takes_shortcuts) {
+  Sketch sketch{.init = "c = 0; m = 0;", .condition = "forall (c == 1)"};
+  for (int thread = 0; thread < threads; ++thread) {
+    sketch.threads.push_back(fmt::format(
+        "cta {}>{} atom.release.gpu.add r0, m, {}; L:; ld.acquire.gpu r1, m; xor r1, r1, r0; and r3, r1, {};"
+        "beq r3, 0, L; {}",
+        thread, thread == threads - 1 ? "st.weak c, 1;" : "", thread == 0 ? INT32_MAX - short_of_the_sign + 1 : 1,
+        INT32_MIN, thread == 1 ? "ld.weak r2, c;" : ""));
+  }
+  return explore(std::make_shared<const Workload>(table_workload(sketch.parse())),
+                 {.tears = false, .takes_shortcuts = takes_shortcuts});
+}
+
+TEST(Exploration, KeepsTheOrderOfACounterFixedOnlyIfItsSignFlipsLast) {
+  const Exploration whole = explore_sign_barrier(16, 15, true);
+  EXPECT_TRUE(whole.saw_every_violation);
+  EXPECT_TRUE(whole.races.empty());
+  EXPECT_FALSE(whole.hang);
+  EXPECT_LE(whole.executions, 40);
+  for (const bool takes_shortcuts : {true, false}) {
+    const Exploration early = explore_sign_barrier(3, 1, takes_shortcuts);
+    EXPECT_FALSE(early.races.empty()) << "the sign flips before the writer has come";
+    EXPECT_TRUE(early.hang) << "and the last to come waits for another flip";
+  }
+}
+
 }  // namespace
 }  // namespace dogcat::exploration
