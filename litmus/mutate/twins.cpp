@@ -128,7 +128,8 @@ void add_hoisted_twins(const Test& test, std::size_t thread, std::vector<Control
   for (std::size_t load = 1; load < code.size(); ++load) {
     if (code[load].opcode != Opcode::load || flow.in_loop(static_cast<int>(load))) continue;
     bool past_jump = false;
-    for (std::size_t before = load; before-- > 0 && !entangled(code[before], code[load]);) {
+    for (std::size_t before = load; before-- > 0;) {
+      if (entangled(code[before], code[load])) break;
       past_jump |= code[before].jumps();
       if (!past_jump || !code[before].accesses_memory()) continue;
       twins.push_back(
