@@ -5,7 +5,9 @@
 #include "analysis/check/check_report.hpp"
 #include "analysis/check/sarif.hpp"
 #include "analysis/explain/explanation.hpp"
+#include "analysis/grading/summary.hpp"
 #include "analysis/report/escape.hpp"
+#include "analysis/report/wording.hpp"
 #include "harness/cli/common_options.hpp"
 #include "harness/cli/output_guard.hpp"
 #include "harness/cli/terminal/terminal.hpp"
@@ -27,6 +29,7 @@ class CheckRun {
         explain_{arguments.has("--explain")},
         brief_{arguments.has("--brief")},
         strict_{arguments.has("--strict")},
+        known_{expectations_of(arguments).known_failures.value_or(std::vector<KnownFailure>{})},
         prints_{json_ != "-" && dot_ != "-" && junit_ != "-" && sarif_ != "-"} {}
 
   // A test that is refused does not cost the others their answers.
@@ -46,9 +49,10 @@ class CheckRun {
     if (junit_) write_file_atomically(*junit_, render_junit("the PTX memory model", cases_));
     if (sarif_) write_file_atomically(*sarif_, render_sarif(annotations_));
     if (strict_) {
-      Terminal{prints_ ? stdout : stderr}.write(fmt::format("\n{}{} passed, {} failed, {} inconclusive\n",
-                                                            indented(attention_, 0), counts_[Status::pass],
-                                                            counts_[Status::fail], counts_[Status::inconclusive]));
+      Terminal{prints_ ? stdout : stderr}.write(
+          fmt::format("\n{}{} passed, {} failed, {} inconclusive{}\n", indented(attention_, 0), counts_[Status::pass],
+                      counts_[Status::fail], counts_[Status::inconclusive],
+                      known_failures_ == 0 ? "" : ", " + report::counted(known_failures_, "known failure")));
     }
     if (strict_ && counts_[Status::fail] > 0) return ExitStatus::failed;
     if (!refusals_.empty()) throw InputError{join(refusals_, "\n"), hint_};
@@ -56,12 +60,20 @@ class CheckRun {
   }
 
  private:
-  void count(const Test& test, const GateResult& result, std::string details) {
-    ++counts_[result.status];
-    if (result.status != Status::pass) {
-      attention_ += fmt::format("{}: {}: {}\n", to_string(result.status), report::single_line(test.name),
+  void count(const Test& test, GateResult result, std::string details) {
+    TestResult marked{.status = result.status};
+    if (const KnownFailure* entry = find_known_failure(known_, test.name, test.file))
+      marked.known_failure = entry->note;
+    if (const std::string known = report::known_failure_text(marked); !known.empty()) {
+      result.reason = result.reason.empty() ? known : known + "; " + result.reason;
+      details.insert(0, known + '\n');
+    }
+    ++(is_known_failure(marked) ? known_failures_ : counts_[result.status]);
+    if (report::needs_attention(marked)) {
+      attention_ += fmt::format("{}: {}: {}\n", report::status_word(marked), report::single_line(test.name),
                                 report::single_line(result.reason));
     }
+    if (is_known_failure(marked)) result.status = Status::skipped;
     if (junit_) cases_.push_back(junit_case(test, result, std::move(details), strict_));
   }
 
@@ -109,6 +121,7 @@ class CheckRun {
   bool explain_;
   bool brief_;
   bool strict_;
+  std::vector<KnownFailure> known_;
   bool prints_;
   bool printed_ = false;
   Terminal terminal_{stdout};
@@ -117,7 +130,8 @@ class CheckRun {
   std::vector<JunitCase> cases_;
   std::vector<TestDiagnostic> annotations_;
   std::map<Status, int> counts_;
-  std::string attention_;  // a line for each test that did not pass
+  int known_failures_ = 0;
+  std::string attention_;  // a line for each test that did not pass as expected
   std::vector<std::string> refusals_;
   std::string hint_;
 };
@@ -146,6 +160,7 @@ Command check_command() {
                       {"--brief", "", "Print one line a test"},
                       {"--strict", "",
                        "Exit 1 for a refuted claim, a hang, a fault or a kernel's race, and 4 if undecided"},
+                      known_failures_option(),
                       {"--junit", "FILE", "Write a JUnit XML case for each test; - is standard output"},
                       {"--json", "FILE", "Write the answers as JSON; - is standard output"},
                       {"--sarif", "FILE", "Write the findings as SARIF, for a pull request; - is standard output"},

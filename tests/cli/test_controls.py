@@ -67,6 +67,17 @@ class KnownFailures(ResultFileTest):
                             (markdown, "| known-failure | old-bug"), (markdown, "| unexpected-pass | mended")]:
             self.assertIn(words, text)
 
+    def test_the_gate_without_a_gpu_takes_the_same_list(self):
+        self.write("tests/1.litmus", samples.failing("old-bug"))
+        self.write("tests/2.litmus", samples.passing("mended"))
+        command = ["check", "tests", "--strict", "--known-failures", self.write("known.txt", "old-bug # 7\nmended\n")]
+        done = self.dogcat(*command, "--junit", "-")
+        self.assertEqual([ElementTree.fromstring(done.stdout).get(key) for key in ("failures", "skipped")], ["0", "1"])
+        self.assertIn("known-failure: old-bug: known to fail: 7", done.stderr)
+        self.assertIn("unexpected-pass: mended", done.stderr)
+        self.write("tests/3.litmus", samples.failing("new-bug"))
+        self.dogcat(*command, status=1)
+
     def test_the_list_excuses_nothing_else(self):
         known = {"known_failure": {"note": ""}}
         self.write("known.txt", "a\n")
