@@ -5,7 +5,6 @@ import xml.etree.ElementTree as ElementTree
 
 from support import REPOSITORY, CliTest
 
-GATE = REPOSITORY / "tests/inputs/gate"
 PLAIN_SPIN = """PTX plain-spin
 {{ flag = 0; {0} }}
  P0@cta 0               | P1@cta 1         ;
@@ -17,7 +16,7 @@ PLAIN_SPIN = """PTX plain-spin
 
 
 def gate(name):
-    return GATE / f"{name}.litmus"
+    return next((REPOSITORY / "tests/inputs").glob(f"*/{name}.litmus"))
 
 
 class Check(CliTest):

@@ -1,5 +1,5 @@
 // exploration.hpp: the search for kernel sizes. It runs a workload's threads on concrete values, again and again, and
-// varies only the reads that are in a race with a write and whose values matter. docs/model.md describes it.
+// varies only the reads that are in a race with a write and whose values matter. docs/search.md describes it.
 #pragma once
 
 #include <functional>
