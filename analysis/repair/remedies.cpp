@@ -29,7 +29,7 @@ Instruction warp_barrier() {
   return {.opcode = Opcode::collective, .type = {TypeKind::bits, 4}, .operands = {Operand{.constant = 0xffffffff}}};
 }
 
-std::vector<Change> changes_for(const Instruction& instruction, Alteration alteration) {
+std::vector<Mutation> changes_for(const Instruction& instruction, Alteration alteration) {
   switch (alteration) {
     case Alteration::acquire: return {ChangeOrder{Order::acquire}};
     case Alteration::release: return {ChangeOrder{Order::release}};
@@ -131,7 +131,7 @@ class RemedyFinder {
     if (remedy == list.end()) {
       remedy = list.insert(remedy, {.kind = kind, .rewrite = std::move(*rewrite), .cost = alteration_cost});
     }
-    for (Change& change : changes_for(at(site), alteration)) remedy->edits.push_back({site, std::move(change)});
+    for (Mutation& change : changes_for(at(site), alteration)) remedy->edits.push_back({site, std::move(change)});
     return &*remedy;
   }
 
