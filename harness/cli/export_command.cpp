@@ -7,8 +7,10 @@
 #include "harness/export/standalone_file.hpp"
 #include "harness/tuning/profile.hpp"
 #include "harness/tuning/shape.hpp"
+#include "kernels/frontend/frontend.hpp"
 #include "litmus/support/error.hpp"
 #include "litmus/syntax/printer.hpp"
+#include "litmus/workload/compiled_code.hpp"
 #include "results/json.hpp"
 #include "results/output_file.hpp"
 
@@ -49,6 +51,21 @@ ExportSettings profiled_settings(const Test& test, const Arguments& arguments) {
   return {.candidates = {StressSettings{}}, .origin = "the untuned defaults"};
 }
 
+// An exported file has only the engine for tables, on which such bodies could hang a GPU. Without their headers or a
+// compiler there is no telling, and the file is written as asked.
+void require_table_engine(const Test& test, const CppOptions& options) {
+  if (!test.has_cpp_bodies()) return;
+  Test compiled;
+  try {
+    compiled = with_workload(test, options);
+  } catch (const InputError&) {
+    return;
+  }
+  if (compiled.workload && !compiled.code->suits_table_engine) {
+    throw Unsupported{"its bodies run in waves, and an exported file has only the engine for tables"};
+  }
+}
+
 ExitStatus export_test(const Arguments& arguments) {
   const std::string output = arguments.one("--out").value_or("-");
   const Test test = the_one_test(arguments);
@@ -62,6 +79,7 @@ ExitStatus export_test(const Arguments& arguments) {
   ExportSettings settings = replay ? replayed_settings(test, *replay) : profiled_settings(test, arguments);
   settings.cpp = cpp_options(arguments);
   try {
+    require_table_engine(test, settings.cpp);
     write_file_atomically(output, standalone_file(test, settings));
   } catch (const Unsupported& reason) {
     throw RunError{"cannot export " + test.name + ": " + reason.what()};

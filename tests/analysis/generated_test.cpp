@@ -69,7 +69,7 @@ TEST(Idioms, TheModelAllowsTheBrokenFormsAndForbidsTheFixedOnes) {
                                                   "idioms/sentinels-claim",      "machine/dsmem-tearing-v4",
                                                   "machine/host-tearing-cpu-v2", "machine/host-tearing-gpu-v2"};
   for (const auto& test : select_tests(std::vector<std::string>{"idioms", "machine", "ordering"})) {
-    if (test.has_cpp_bodies()) continue;
+    if (test.is_compiled()) continue;
     const bool ruled_out = Judge{test}.target_allowed() == false;
     EXPECT_EQ(ruled_out, test.quantifier != Quantifier::exists && !beyond_the_model.contains(test.name)) << test.name;
   }
