@@ -6,7 +6,7 @@
 namespace dogcat {
 
 // The last twin is the weakest, and so is kept as a last resort.
-std::vector<JudgedControl> choose_compiled_controls(const Test& test) {
+std::vector<JudgedControl> choose_compiled_controls(const Test& test, const Judge& test_judge) {
   constexpr std::size_t most_single_steps = 3;
   constexpr std::size_t most_tried = 8;
   std::vector<JudgedControl> chosen;
@@ -14,7 +14,10 @@ std::vector<JudgedControl> choose_compiled_controls(const Test& test) {
   for (std::size_t index = 0; index < twins.size(); ++index) {
     if (index + 1 < twins.size() && (chosen.size() == most_single_steps || index >= most_tried)) continue;
     Test twin = with_code(test, std::move(twins[index].code));
-    const Judge judge{twin};
+    // What was too much for the checker would be so again, and take as long to find out.
+    Test judged = twin;
+    if (!test_judge.target_allowed()) judged.workload = nullptr;
+    const Judge judge{judged, true};
     const bool may_show =
         (judge.may_hang() && !twin.launches.empty()) || (twin.has_condition() && judge.target_allowed() != false);
     if (!may_show || !twin.workload || judge.may_deadlock() || judge.may_fault()) continue;

@@ -22,6 +22,6 @@ struct JudgedControl {
                                                          Scopes scopes = Scopes::matter);
 
 // The same for bodies and launches, which must have their workload.
-[[nodiscard]] std::vector<JudgedControl> choose_compiled_controls(const Test& test);
+[[nodiscard]] std::vector<JudgedControl> choose_compiled_controls(const Test& test, const Judge& test_judge);
 
 }  // namespace dogcat

@@ -12,9 +12,9 @@ struct Judge::State : model::Verdicts {
   using Verdicts::Verdicts;
 };
 
-Judge::Judge(const Test& test) {
+Judge::Judge(const Test& test, bool stops_at_target) {
   try {
-    state_ = std::make_shared<const State>(test);
+    state_ = std::make_shared<const State>(test, stops_at_target ? model::Depth::outcomes : model::Depth::everything);
   } catch (const model::PastLimits& refusal) {
     state_ = std::make_shared<const State>(test, refusal);
   }
@@ -41,6 +41,10 @@ bool Judge::counts(const Outcome& outcome) const { return state_->condition().co
 bool Judge::can_trace(const Outcome& outcome) const { return state_->hybrids().can_trace(outcome); }
 
 bool Judge::is_target(const Outcome& outcome) const {
+  // What a twin that polls at too narrow a scope has to show is a flag that never comes.
+  const auto narrows = [](const LineWeakening& each) { return each.kind == LineWeakening::Kind::scope; };
+  const auto& code = state_->test().code;
+  if (outcome.timed_out != 0 && code && std::ranges::any_of(code->weakenings, narrows)) return true;
   if (outcome.stop.empty()) return state_->condition().is_target(outcome);
   return outcome.trapped || (may_hang() && !state_->test().launches.empty());
 }

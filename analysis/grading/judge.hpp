@@ -14,7 +14,9 @@ namespace dogcat {
 class Judge {
  public:
   // Runs the checker. A test that is too big for it is `unchecked`, and its outcomes are `unspecified`.
-  explicit Judge(const Test& test);
+  // With `stops_at_target`, the checker ends at the first outcome that the test asks about, which is all that a twin
+  // needs.
+  explicit Judge(const Test& test, bool stops_at_target = false);
 
   // Everything but `count`. An outcome that timed out, or lies outside the filter, has matches_condition false.
   // Never `forbidden` on a guess: if a loop bound could have hidden the outcome, it is `unspecified`.

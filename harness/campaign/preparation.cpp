@@ -96,7 +96,7 @@ PreparedTest prepare_compiled(const Job& job, Backend& backend) {
   }
   prepared.audit = prepared.executable->audit();
   if (!failure.empty() || !needs_control(test, prepared.judge)) return prepared;
-  for (JudgedControl& twin : choose_compiled_controls(test)) {
+  for (JudgedControl& twin : choose_compiled_controls(test, prepared.judge)) {
     try {
       std::unique_ptr<Executable> executable = backend.prepare(twin.control.test, target_of(twin.judge));
       prepared.controls.push_back({std::move(twin), std::move(executable)});

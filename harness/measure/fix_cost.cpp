@@ -17,7 +17,10 @@ struct Contestant {
 // Launch 0 only warms up.
 void launch(Contestant& contestant, int number, Seconds time) {
   const auto start = std::chrono::steady_clock::now();
-  const Sample sample = contestant.executable->run({.seed = static_cast<std::uint64_t>(number) + 1, .time = time});
+  // A whole kernel is stressed by default, which would drown the cost of a fence.
+  const StressSettings calm{{"delay_percent", 0}, {"warm_percent", 0}, {"queue_percent", 0}, {"apart_percent", 0}};
+  const Sample sample =
+      contestant.executable->run({.stress = calm, .seed = static_cast<std::uint64_t>(number) + 1, .time = time});
   const Seconds taken = std::chrono::steady_clock::now() - start;
   if (number > 0 && sample.iterations > 0) {
     contestant.rates.push_back(static_cast<double>(sample.iterations) / taken.count());

@@ -45,6 +45,7 @@ class WaveExecutable final : public Executable {
         knobs_{wave_knobs(test)},
         is_target_{std::move(is_target)},
         space_{std::move(space)} {
+    between_waves_cubin(arch);
     images_.reserve(program_.kernels.size());
     for (const WaveKernel& kernel : program_.kernels)
       images_.push_back(assemble(kernel.ptx, arch).value_or(kernel.ptx));

@@ -25,10 +25,13 @@ LaunchShape shape_for(const WaveKernel& kernel, int instances) {
 
 }  // namespace
 
+std::string between_waves_cubin(int arch) {
+  return compile_kernel({.source = "#include \"between_waves.cu\"\n", .arch = arch}).cubin;
+}
+
 WaveSpace::WaveSpace(const GpuContext& context)
     : gpu{context.properties()},
-      between_waves{compile_kernel({.source = "#include \"between_waves.cu\"\n", .arch = gpu.arch}).cubin,
-                    "between_waves"},
+      between_waves{between_waves_cubin(gpu.arch), "between_waves"},
       instances{std::min(instance_space_bytes, context.free_memory() / 4)} {}
 
 WaveRunner::WaveRunner(WaveSpace& space, const WaveProgram& program, const std::vector<std::string>& images)

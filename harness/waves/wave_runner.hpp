@@ -24,6 +24,9 @@ struct WaveSpace {
   DeviceBuffer log{16 << 20};
 };
 
+// Cached on disk, so asking early keeps the compiler out of the first test's time.
+std::string between_waves_cubin(int arch);
+
 using OutcomeKey = std::vector<wave::u32>;
 using KeyCounts = std::map<OutcomeKey, std::uint64_t>;
 

@@ -52,7 +52,7 @@ bool keeps_to_itself(const std::vector<Instruction>& code, const Instruction& st
   const auto tells_the_thread = [](const Operand& operand) {
     return operand.special != Special::none && operand.special != Special::time;
   };
-  if (step.is_barrier() || step.opcode == Opcode::trap) return false;
+  if (step.is_barrier() || step.opcode == Opcode::trap || step.opcode == Opcode::asynchronous) return false;
   if (step.opcode == Opcode::collective &&
       (step.operands.empty() || !is_constant_of(code, step.operands.back(), lane_mask))) {
     return false;

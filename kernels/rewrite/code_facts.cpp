@@ -28,6 +28,9 @@ std::set<int> loop_closed_by(const FlowGraph& graph, int jump) {
 bool may_be_part_of_a_wait(const Instruction& step) {
   const auto reads_time = [](const Operand& operand) { return operand.special == Special::time; };
   if (step.unsupported || std::any_of(step.operands.begin(), step.operands.end(), reads_time)) return false;
+  if (step.opcode == Opcode::asynchronous) {
+    return step.action == AsyncAction::test_token || step.action == AsyncAction::test_parity;
+  }
   if (!step.writes() || (step.opcode == Opcode::store && step.address.space == StateSpace::shared)) return true;
   if (!step.updates()) return false;
   const bool changes_nothing = (step.arithmetic == Arithmetic::add || step.arithmetic == Arithmetic::bit_or) &&

@@ -54,7 +54,9 @@ class FunctionRewriter {
   }
 
   std::string run() {
+    const std::set<const Piece*> unneeded = passing_to_dropped_calls();
     for (const Piece& piece : function_.body) {
+      if (unneeded.contains(&piece)) continue;
       if (piece.kind == Piece::Kind::instruction) {
         write_instruction(piece);
         continue;
@@ -71,6 +73,28 @@ class FunctionRewriter {
  private:
   [[noreturn]] void refuse(const Piece& piece, const std::string& what) const {
     throw Unsupported{fmt::format("{}: dogcat cannot run {} on the GPU", context_.facts.place(piece.line), what)};
+  }
+
+  // A call of a function that is only declared does not stay, and ptxas crashes on parameters that no call takes.
+  [[nodiscard]] std::set<const Piece*> passing_to_dropped_calls() const {
+    std::set<const Piece*> dropped;
+    std::multimap<std::string, const Piece*> arguments;
+    std::set<std::string> results;
+    for (const Piece& piece : function_.body) {
+      if (piece.kind != Piece::Kind::instruction) continue;
+      if (piece.name() == "st" && piece.has("param")) arguments.emplace(base_and_offset(piece).first, &piece);
+      if (piece.name() == "ld" && piece.has("param") && results.contains(base_and_offset(piece).first))
+        dropped.insert(&piece);
+      if (piece.name() != "call") continue;
+      const std::vector<std::string> names = identifiers(join(piece.operands, ","));
+      const bool is_dropped =
+          std::ranges::any_of(names, [&](const std::string& name) { return context_.undefined.contains(name); });
+      results = is_dropped ? std::set<std::string>{names.begin(), names.end()} : std::set<std::string>{};
+      for (const auto& [name, store] : std::exchange(arguments, {})) {
+        if (results.contains(name)) dropped.insert(store);
+      }
+    }
+    return dropped;
   }
 
   [[nodiscard]] int stop(Stop::Kind kind, std::string words) const {

@@ -30,9 +30,8 @@ bool is_splittable(const Instruction& step) {
 bool weakens(Kind kind, const Instruction& step) {
   switch (kind) {
     case Kind::fence: return step.opcode == Opcode::fence || step.opcode == Opcode::proxy_fence;
-    case Kind::ordering:
-      return step.order > Order::relaxed && (step.accesses_memory() || (step.opcode == Opcode::barrier_arrive &&
-                                                                        step.barrier_kind == BarrierKind::cluster));
+    // Not a cluster's barrier: it may be all that keeps a block alive while another reads its memory.
+    case Kind::ordering: return step.order > Order::relaxed && step.accesses_memory();
     case Kind::barrier:
       return step.opcode == Opcode::barrier_sync && step.barrier_kind == BarrierKind::block && step.results.empty();
     case Kind::warp_barrier: return step.opcode == Opcode::collective && step.collective == Collective::none;
@@ -112,7 +111,7 @@ std::string weakened_statement(std::string_view text, const Instruction& step, c
   if (kinds.contains(Kind::atomicity)) return ptx_load_and_store(statement, step);
   statement.drop_order();
   if (kinds.contains(Kind::scope)) statement.drop({"cluster", "gpu", "sys"});
-  const auto after = statement.words.begin() + (step.is_barrier() ? 3 : 1);
+  const auto after = statement.words.begin() + 1;
   statement.words.insert(after, kinds.contains(Kind::scope) ? "relaxed.cta" : "relaxed");
   return statement.text() + ";";
 }
@@ -157,7 +156,7 @@ std::string describe_weakening(const Test& test, const LineWeakening& weakening,
 bool has_only_plain_barriers(const Module& module) {
   const auto is_plain = [](const Instruction& step) {
     const auto is_zero = [](const Operand& operand) { return operand == Operand{}; };
-    return !step.unsupported &&
+    return !step.unsupported && step.opcode != Opcode::asynchronous &&
            (!step.is_barrier() || (weakens(Kind::barrier, step) && std::ranges::all_of(step.operands, is_zero)));
   };
   return std::ranges::all_of(module.kernels,
