@@ -16,8 +16,8 @@ template <typename T> __global__ void fill(T* out, T value, int n) {
 }
 }
 static __global__ void place(std::uint32_t* out) {
-  const unsigned block = blockIdx.y * gridDim.x + blockIdx.x;
-  out[block * 6 + threadIdx.y * 3 + threadIdx.x] = blockIdx.x + 10 * blockIdx.y + 100 * threadIdx.x + 1000 * threadIdx.y;
+  const unsigned i = (blockIdx.y * gridDim.x + blockIdx.x) * 6 + threadIdx.y * 3 + threadIdx.x;
+  out[i] = blockIdx.x + 10 * blockIdx.y + 100 * threadIdx.x + 1000 * threadIdx.y;
 }
 extern "C" __global__ void scale(float* value, float by, bool twice) { *value *= twice ? 2 * by : by; }
 __global__ void mark(int* to) { *to = 1; }

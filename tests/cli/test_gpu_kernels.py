@@ -22,7 +22,8 @@ class GpuKernels(CliTest):
 
     def test_a_race_fails_by_the_model_and_its_cure_has_a_control(self):
         init, launch, claim = SOUND["fenced"]
-        texts = [launching("broken", init, launch.replace("true", "false"), claim), launching("fixed", init, launch, claim)]
+        texts = [launching("broken", init, launch.replace("true", "false"), claim),
+                 launching("fixed", init, launch, claim)]
         broken, fixed = self.run_texts(texts, "--time", "300ms", status=1)
         self.assertEqual((broken["failure"], fixed["status"]), ("model", "pass"))
         self.assertGreater(broken["target"]["count"], 0)
@@ -33,7 +34,8 @@ class GpuKernels(CliTest):
             [launching("trap", "u32 a;", "launch asserts<<<1, 2>>>(a)"),
              launching("hang", "u32 a;", "launch waits<<<1, 2>>>(a)"),
              launching("overrun", "f32 a[4];", "launch lib::fill<float><<<1, 5>>>(a, 1, 5)"),
-             launching("slow", "u32 a;", "launch counts<<<1, 1>>>(a, 100000)", "a == 1")], "--time", "50ms", status=None)
+             launching("slow", "u32 a;", "launch counts<<<1, 1>>>(a, 100000)", "a == 1")],
+            "--time", "50ms", status=None)
         self.assertIn("kernels.cu:21", trap["outcomes"][0]["words"])
         self.assertIn("kernels.cu:22", hang["hang"]["threads"][0])
         self.assertIn("kernels.cu:8: an access is out of bounds", overrun["reason"])

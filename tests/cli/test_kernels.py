@@ -61,8 +61,8 @@ class CudaSources(KernelTest):
         self.assertTrue(self.check(text)["condition_holds"])
 
     def test_macros_and_edited_headers_reach_the_compiler_as_they_are(self):
-        text = ('PTX t { u32 a; } prelude {\n#include <v.cuh>\n__global__ void k(unsigned* a) { *a = V + sizeof T; } }\n'
-                "launch k<<<1, 1>>>(a) forall (a == 11)")
+        text = ('PTX t { u32 a; } prelude {\n#include <v.cuh>\n'
+                "__global__ void k(unsigned* a) { *a = V + sizeof T; } }\nlaunch k<<<1, 1>>>(a) forall (a == 11)")
         for value, holds in [(1, True), (2, False)]:
             self.write("my $HOME, dir/v.cuh", f"#define V {value}\n".encode("utf-16" if holds else "utf-8"))
             result = self.check(text, "-I", "my $HOME, dir", "-D", 'T="$(a) `b`,"')
