@@ -98,8 +98,16 @@ class NaiveInterleaver {
   std::set<State> seen_;
 };
 
+// The enumeration alone: where it leaves a loop or a torn value open, the exploration would spend its whole budget too.
+Findings findings_of(const dogcat::Test& test, Depth depth) {
+  Findings findings = enumerate_all(Program{test}, depth, essential_steps);
+  findings.written.clear();  // they point into the program
+  findings.written_torn.clear();
+  return findings;
+}
+
 // At this depth, and short of a loop bound, the axioms alone give them.
-std::set<Outcome> allowed(const dogcat::Test& test) { return Verdicts{test, Depth::outcomes}.findings().allowed; }
+std::set<Outcome> allowed(const dogcat::Test& test) { return findings_of(test, Depth::outcomes).allowed; }
 
 bool includes(const std::set<Outcome>& all, const std::set<Outcome>& some) {
   return std::includes(all.begin(), all.end(), some.begin(), some.end());
@@ -196,7 +204,7 @@ TEST(ModelProperty, SequentialOutcomesAreThoseOfANaiveInterleaver) {
     const auto test = RandomProgram{seed, features}.make();
     if (has_busy_loop(test) && ++busy_loops > 1) continue;
     const std::set<Outcome> expected = NaiveInterleaver{test}.outcomes;
-    EXPECT_TRUE(Verdicts{test}.findings().sequential == expected) << print_test(test);
+    EXPECT_TRUE(findings_of(test, Depth::everything).sequential == expected) << print_test(test);
     EXPECT_TRUE(includes(allowed(test), expected)) << print_test(test);
   }
 }
@@ -208,27 +216,28 @@ TEST(ModelProperty, FencesEverywhereLeaveOnlyInterleavingsAndTheirHangs) {
     if (has_busy_loop(test) && ++busy_loops > 1) continue;
     EXPECT_TRUE(allowed(test) == NaiveInterleaver{test}.outcomes) << print_test(test);
 
-    const Verdicts verdicts{test};
     Calculator calculator;
     WrittenValues written;
-    const bool hangs = !interleave(verdicts.program(), Budget{essential_steps}, calculator, written).stuck.empty();
-    EXPECT_EQ(verdicts.findings().liveness == Liveness::may_hang, hangs) << print_test(test);
+    const bool hangs = !interleave(Program{test}, Budget{essential_steps}, calculator, written).stuck.empty();
+    EXPECT_EQ(findings_of(test, Depth::everything).liveness == Liveness::may_hang, hangs) << print_test(test);
   }
 }
 
 TEST(ModelProperty, StrengtheningNeverAddsAnOutcome) {
   for (unsigned seed = 0; seed < programs / 2; ++seed) {
     const auto test = RandomProgram{seed, without_loops(varied_features(seed))}.make();
-    const Verdicts verdicts{test, Depth::outcomes};
-    if (!verdicts.findings().silence.empty()) continue;
-    const std::set<Outcome>& outcomes = verdicts.findings().allowed;
+    const Findings findings = findings_of(test, Depth::outcomes);
+    if (!findings.silence.empty()) continue;
+    const std::set<Outcome>& outcomes = findings.allowed;
     for (const Weakening& weaker : one_step_weakenings(test)) {
-      const Verdicts weakened{weaker.test, Depth::outcomes};
+      const Findings weakened = findings_of(weaker.test, Depth::outcomes);
+      if (!weakened.silence.empty() || !weakened.complete) continue;
       for (const Outcome& outcome : outcomes) {
-        ASSERT_NE(weakened.verdict(outcome), Verdict::forbidden) << weaker.change << '\n' << print_test(test);
+        const auto tears_into = [&](const Pattern& pattern) { return matches(pattern, outcome.values); };
+        ASSERT_TRUE(weakened.allowed.contains(outcome) || std::ranges::any_of(weakened.torn, tears_into))
+            << weaker.change << '\n'
+            << print_test(test);
       }
-      if (!weakened.findings().silence.empty() || !weakened.findings().torn.empty()) continue;
-      EXPECT_TRUE(includes(weakened.findings().allowed, outcomes)) << weaker.change << '\n' << print_test(test);
     }
     const Strengthenings options{test};
     Strength strength = options.strongest();
