@@ -48,6 +48,7 @@ struct ThreadDraft {
   std::vector<RegisterDraft> registers;
   std::vector<InstructionDraft> code;
   bool takes_addresses = false;
+  bool exits_early = false;
 };
 
 // `locations`, `threads` and each thread's `registers` run parallel to those of `test`.

@@ -56,6 +56,7 @@ class Lowering {
         declared_{draft.threads[thread].registers},
         registers_{draft.test.threads[thread].registers},
         takes_addresses_{draft.threads[thread].takes_addresses},
+        exits_early_{draft.threads[thread].exits_early},
         plumbing_(registers_.size()) {}
 
   void run() {
@@ -78,7 +79,8 @@ class Lowering {
   void lower_exits() {
     const auto exits = [](const InstructionDraft& each) { return each.instruction.opcode == Opcode::exit; };
     if (!code_.empty() && exits(code_.back()) && !code_.back().instruction.guard) code_.pop_back();
-    if (std::ranges::none_of(code_, exits)) return;
+    exits_early_ = std::ranges::any_of(code_, exits);
+    if (!exits_early_) return;
     code_.push_back(new_label("END", code_.back()));
     for (InstructionDraft& each : code_) {
       if (!exits(each)) continue;
@@ -271,6 +273,7 @@ class Lowering {
   std::vector<RegisterDraft>& declared_;
   std::vector<Register>& registers_;
   bool takes_addresses_;
+  bool& exits_early_;
   std::vector<bool> plumbing_;  // for each register
 };
 

@@ -133,11 +133,20 @@ void fill_in_addresses(Draft& draft, int index) {
   }
 }
 
-// Where a number is given a count of threads anywhere, it is PTX's barrier everywhere.
-void unite_barriers(Test& test) {
+bool is_plain_listed(const Instruction& each) {
+  return each.is_barrier() && each.barrier_kind == BarrierKind::listed && each.operands.empty();
+}
+
+// A number is PTX's barrier everywhere if it is given a count of threads anywhere, or if a thread may exit instead of
+// coming to it: the dialect's barrier would wait for that thread.
+void unite_barriers(Draft& draft) {
+  Test& test = draft.test;
   std::vector<Value> counted;
-  for (const Thread& thread : test.threads) {
-    for (const Instruction& each : thread.code) {
+  for (std::size_t thread = 0; thread < test.threads.size(); ++thread) {
+    for (const Instruction& each : test.threads[thread].code) {
+      if (draft.threads[thread].exits_early && is_plain_listed(each) && each.opcode == Opcode::barrier_sync) {
+        counted.push_back(static_cast<Value>(each.barrier));
+      }
       if (each.barrier_kind == BarrierKind::block && each.results.empty() &&
           each.operands[0] == Operand{.constant = each.operands[0].constant}) {
         counted.push_back(each.operands[0].constant);
@@ -146,10 +155,7 @@ void unite_barriers(Test& test) {
   }
   for (Thread& thread : test.threads) {
     for (Instruction& each : thread.code) {
-      if (!each.is_barrier() || each.barrier_kind != BarrierKind::listed || !each.operands.empty() ||
-          std::ranges::count(counted, static_cast<Value>(each.barrier)) == 0) {
-        continue;
-      }
+      if (!is_plain_listed(each) || std::ranges::count(counted, static_cast<Value>(each.barrier)) == 0) continue;
       each.barrier_kind = BarrierKind::block;
       each.operands = {{.constant = static_cast<Value>(std::exchange(each.barrier, 0))}, {}};
     }
@@ -160,7 +166,7 @@ void unite_barriers(Test& test) {
 
 void resolve_places(Draft& draft) {
   check_clusters(draft);
-  unite_barriers(draft.test);
+  unite_barriers(draft);
   std::vector<std::vector<Use>> uses(draft.locations.size());
   for (int thread = 0; thread < std::ssize(draft.threads); ++thread) {
     if (draft.test.threads[thread].placement.host) check_host_code(draft, thread);

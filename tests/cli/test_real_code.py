@@ -30,6 +30,11 @@ class RealCode(CliTest):
     def test_tables(self):
         self.expect_rows("code", lambda name: not name.endswith(".cpp.litmus"))
 
+    def test_a_thread_that_exits_holds_up_no_barrier(self):
+        for leave, liveness in (("exit", "terminates"), ("goto END", "may-hang")):
+            table = f"PTX t {{ }}\nP0@cta 0 | P1@cta 0;\nst.weak x, 1 | {leave};\nbar.sync 0 | bar.sync 0;\n| END:;\n"
+            self.assertEqual(self.check(self.write("t.litmus", table + "forall (x == 1)"))[0]["liveness"], liveness)
+
     def test_triton(self):
         self.expect_rows("kernels", lambda name: name.startswith("triton"))
 
