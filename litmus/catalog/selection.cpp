@@ -193,8 +193,8 @@ class Selection {
     const std::string near = nearest_file(target);
     if (is_litmus_file(target)) throw InputError{target + ": no such file", near};
     const std::string built_in = nearest_in_catalog(target);
-    throw InputError{"no test, suite, file or folder matches '" + target + "'",
-                     near.empty() || built_in.ends_with('?') ? built_in : near};
+    const bool means_file = !near.empty() && (fs::path{target}.has_parent_path() || !built_in.ends_with('?'));
+    throw InputError{"no test, suite, file or folder matches '" + target + "'", means_file ? near : built_in};
   }
 
   void check_setting(const std::string& name, const std::vector<std::string>& values) {

@@ -56,10 +56,12 @@ __global__ void with_cub(unsigned* data, unsigned* out) {
     Reduce::TempStorage reduce;
     Scan::TempStorage scan;
   } storage;
-  const unsigned sum = Reduce(storage.reduce).Sum(1U);
+  unsigned sum = Reduce(storage.reduce).Sum(1U);
   if (sound) __syncthreads();
+  sum += Reduce(storage.reduce).Sum(1U);
+  __syncthreads();
   Scan(storage.scan).InclusiveSum(1U, data[threadIdx.x]);
-  if (threadIdx.x == 0) *out = sum / 32;
+  if (threadIdx.x == 0) *out = sum / 64;
 }
 
 template <bool sound>
