@@ -35,7 +35,7 @@ std::string tell_allowed(const Verdicts& verdicts, const Exploration& found, con
   const std::string heading = fmt::format(
       "Allowed: {}{}\n", state, is_sequential ? ". The threads need only take turns to give it." : ", by reordering.");
   if (found.target != outcome) return heading;
-  return heading + tell_outcome({verdicts.test(), *found.workload}, found, *found.target_trace);
+  return heading + tell_target({verdicts.test(), *found.workload}, found);
 }
 
 std::string what_was_searched(const Verdicts& verdicts) {

@@ -56,16 +56,18 @@ class GapFinder {
 
   void lack(int step, std::string_view what, const std::string& why) {
     const SourcePlace place = narrator_.place(at(step));
-    if (!said_.emplace(what, place.file, place.line, is_cpp(step) ? 0 : place.column).second) return;
+    if (!said_.emplace(what, at(step).instruction->opcode, place.file, place.line, is_cpp(step) ? 0 : place.column)
+             .second)
+      return;
     found_.missing.push_back({place, fmt::format("missing {}: {}", what, why), true});
   }
 
   void lack_scope(int step, int other) {
     const Operation& operation = access(step).operation;
     lack(step, "a wider scope",
-         fmt::format("this {} reaches only its own {} (.{}), and {} is outside that of {}",
+         fmt::format("this {} covers only its own {} (.{}), so it does not reach from {} to {}",
                      operation.is_access() ? "access of " + access(step).place() : "fence", members_of(operation.scope),
-                     to_string(operation.scope), who(other), who(step)));
+                     to_string(operation.scope), who(step), who(other)));
   }
 
   // A write and its reader pass nothing on unless they are morally strong.
@@ -232,7 +234,7 @@ class GapFinder {
   const Narrator& narrator_;
   const Timeline& timeline_;
   Disorder found_;
-  std::set<std::tuple<std::string_view, std::string, int, int>> said_;
+  std::set<std::tuple<std::string_view, Opcode, std::string, int, int>> said_;
 };
 
 }  // namespace

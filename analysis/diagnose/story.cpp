@@ -183,7 +183,7 @@ class Plot {
     for (const auto& [cell, indices] : cells_) {
       const int lane = accesses_[indices.front()].lane;
       if (std::ranges::all_of(indices, [&](int index) { return accesses_[index].lane == lane; }) &&
-          !is_observed_location(accesses_[indices.front()])) {
+          observable_at(accesses_[indices.front()]) < 0) {
         continue;
       }
       if (std::ranges::none_of(indices, [&](int index) { return accesses_[index].written.has_value(); })) continue;
@@ -202,27 +202,33 @@ class Plot {
     return steps;
   }
 
-  // A read, and another thread's write of a different value that it missed. Best is one that had been signalled.
-  [[nodiscard]] Disorder missed_write() const {
-    std::vector<std::tuple<bool, bool, int, int>> pairs;
+  // A read, and another thread's write that it missed; best is one that had been signalled. Or else a write that it saw
+  // in a race.
+  [[nodiscard]] Disorder unordered_read() const {
+    enum Blame : std::uint8_t { stale, early, late };
+    std::vector<std::tuple<Blame, bool, int, int>> pairs;
     for (const auto& [cell, indices] : cells_) {
       std::vector<int> writes;
       std::ranges::copy_if(indices, std::back_inserter(writes),
                            [&](int one) { return accesses_[one].written.has_value(); });
       for (const int index : indices) {
         const TracedAccess& read = accesses_[index];
+        if (read.written || read.failed_poll) continue;
+        if (read.source >= 0 && accesses_[read.source].lane != read.lane &&
+            is_known_race(read, accesses_[read.source])) {
+          pairs.emplace_back(late, false, index, read.source);
+        }
         const auto next = std::ranges::upper_bound(writes, read.source);
-        if (read.written || read.failed_poll || next == writes.end()) continue;
-        const TracedAccess& write = accesses_[*next];
-        if (write.lane == read.lane || write.written == read.read) continue;
-        const bool races = is_known_race(read, write);
-        if (races || *next < index) pairs.emplace_back(*next > index, !races, index, *next);
+        if (next == writes.end() || accesses_[*next].lane == read.lane || accesses_[*next].written == read.read)
+          continue;
+        const bool races = is_known_race(read, accesses_[*next]);
+        if (races || *next < index) pairs.emplace_back(*next < index ? stale : early, !races, index, *next);
       }
     }
     std::ranges::sort(pairs);
     pairs.resize(std::min(pairs.size(), most_tried_pairs));
     Disorder best;
-    for (const auto& [is_early, is_strong, read, write] : pairs) {
+    for (const auto& [blame, is_strong, read, write] : pairs) {
       Disorder disorder = find_missing(narrator_, timeline_, write, read);
       if (disorder.missing.empty()) continue;
       if (disorder.has_way) return disorder;
@@ -232,11 +238,28 @@ class Plot {
     return best;
   }
 
+  // Racing writes need not land in the order in which they are made. These are one that stays, and a later one.
+  [[nodiscard]] std::optional<std::pair<int, int>> overtaken_write(const Outcome& outcome) const {
+    for (const auto& [cell, indices] : cells_) {
+      const int observable = observable_at(accesses_[indices.front()]);
+      int last = -1;
+      for (auto index = indices.rbegin(); observable >= 0 && index != indices.rend(); ++index) {
+        const TracedAccess& write = accesses_[*index];
+        if (!write.written || write.operation.bytes != type_of(narrator_.test(), observed_[observable]).bytes) continue;
+        if (last < 0) last = *index;
+        if (write.written != outcome.values[observable]) continue;
+        if (write.lane != accesses_[last].lane) return std::pair{*index, last};
+        break;
+      }
+    }
+    return std::nullopt;
+  }
+
   // The last `count` writes of each location that the condition names.
   [[nodiscard]] std::vector<int> last_writes(std::size_t count) const {
     std::vector<int> steps;
     for (const auto& [cell, indices] : cells_) {
-      if (!is_observed_location(accesses_[indices.front()]) || steps.size() >= most_told_steps / 2) continue;
+      if (observable_at(accesses_[indices.front()]) < 0 || steps.size() >= most_told_steps / 2) continue;
       const std::size_t enough = steps.size() + count;
       for (auto index = indices.rbegin(); index != indices.rend() && steps.size() < enough; ++index) {
         if (accesses_[*index].written) steps.push_back(timeline_.step_of[*index]);
@@ -246,12 +269,13 @@ class Plot {
   }
 
  private:
-  [[nodiscard]] bool is_observed_location(const TracedAccess& access) const {
-    return std::ranges::any_of(observed_, [&](const Observable& one) {
+  [[nodiscard]] int observable_at(const TracedAccess& access) const {
+    const auto found = std::ranges::find_if(observed_, [&](const Observable& one) {
       if (one.is_register()) return false;
       const Location& location = narrator_.test().locations[one.index];
       return location.name == access.variable->name && one.element == access.offset / location.type.bytes;
     });
+    return found == observed_.end() ? -1 : static_cast<int>(found - observed_.begin());
   }
 
   [[nodiscard]] bool is_known_race(const TracedAccess& one, const TracedAccess& other) const {
@@ -284,19 +308,29 @@ std::string tell_violation(const Narrator& narrator, const Violation& violation)
                      missing_text(violation.missing));
 }
 
-std::string tell_outcome(const Narrator& narrator, const exploration::Exploration& found, const Trace& trace) {
+std::string tell_target(const Narrator& narrator, const exploration::Exploration& found) {
+  const Trace& trace = *found.target_trace;
   const Timeline timeline{trace, static_cast<int>(narrator.workload().lanes.size())};
   const Plot plot{narrator, found, timeline};
-  const Disorder disorder = plot.missed_write();
+  const std::optional<std::pair<int, int>> overtaken = plot.overtaken_write(found.target.value());
+  const Disorder disorder =
+      overtaken ? find_missing(narrator, timeline, overtaken->first, overtaken->second) : plot.unordered_read();
   std::vector<int> steps = plot.shared_steps();
   const bool is_whole = steps.size() <= most_told_steps;
   if (!is_whole) {
     steps = plot.last_writes(disorder.steps.empty() ? 4 : 1);
     steps.insert(steps.end(), disorder.steps.begin(), disorder.steps.end());
   }
-  return fmt::format("How it comes about{}:\n{}{}",
-                     is_whole ? "" : fmt::format(", in a few of its {} accesses", trace.accesses.size()),
-                     Teller{narrator, timeline, steps}.tell(), missing_text(disorder.missing));
+  std::string text = fmt::format("How it comes about{}:\n{}",
+                                 is_whole ? "" : fmt::format(", in a few of its {} accesses", trace.accesses.size()),
+                                 Teller{narrator, timeline, steps}.tell());
+  if (overtaken) {
+    const TracedAccess& kept = trace.accesses[overtaken->first];
+    text += fmt::format("{} ends as {}: the write of {} lands after that of {}, as nothing orders them.\n",
+                        kept.place(), narrator.value(kept, kept.written.value_or(0)), narrator.thread(kept.lane),
+                        narrator.thread(trace.accesses[overtaken->second].lane));
+  }
+  return text + missing_text(disorder.missing);
 }
 
 }  // namespace dogcat::diagnose

@@ -9,8 +9,7 @@ namespace dogcat::diagnose {
 
 [[nodiscard]] std::string tell_violation(const Narrator& narrator, const Violation& violation);
 
-// `trace` is an execution of `found` that gives the outcome in question.
-[[nodiscard]] std::string tell_outcome(const Narrator& narrator, const exploration::Exploration& found,
-                                       const Trace& trace);
+// `found` has a target.
+[[nodiscard]] std::string tell_target(const Narrator& narrator, const exploration::Exploration& found);
 
 }  // namespace dogcat::diagnose

@@ -70,23 +70,40 @@ class ViolationFinder {
                             : fault.kind == Fault::Kind::misaligned  ? "misaligned: "
                                                                      : "";
       const bool is_trap = fault.where.instruction->opcode == Opcode::trap;
+      // An assertion's text ends in its place, which the diagnostic gives anyway.
+      const std::size_t failed = is_trap ? fault.what.rfind("' failed at ") : std::string::npos;
       const std::string deed =
-          fmt::format("{} {}{}", narrator_.thread(fault.where.lane), is_trap ? "traps: " : "", fault.what);
+          fmt::format("{} {}{}", narrator_.thread(fault.where.lane), is_trap ? "traps: " : "",
+                      failed == std::string::npos ? fault.what : fault.what.substr(0, failed) + "' failed");
       Violation violation{.diagnostic = {.problem = problem_of(fault.kind),
                                          .message = remark(fault.where, heading + deed),
                                          .parties = {narrator_.party(fault.where)}},
                           .trace = fault.trace,
                           .ending = fmt::format("Then {} ({}).", deed, narrator_.place_with_caller(fault.where))};
-      const Timeline& timeline = timeline_of(*fault.trace);
-      for (int step = timeline.end(fault.where.lane) - 1, wanted = reads_before_a_fault;
-           step >= timeline.begin(fault.where.lane) && wanted > 0; --step) {
-        const TracedAccess* read = timeline.access_at(step);
-        if (read == nullptr || !read->operation.reads() || !narrator_.use(position_of(*read)).is_used) continue;
-        --wanted;
-        violation.steps.push_back(step);
-        if (read->source >= 0) violation.steps.push_back(timeline.step_of[read->source]);
-      }
+      trace_fault(fault.where.lane, violation);
       violations_.push_back(std::move(violation));
+    }
+  }
+
+  // The thread's last reads, and what let one of them miss a write.
+  void trace_fault(int lane, Violation& violation) {
+    const Timeline& timeline = timeline_of(*violation.trace);
+    const std::vector<TracedAccess>& accesses = timeline.trace.accesses;
+    for (int step = timeline.end(lane) - 1, wanted = reads_before_a_fault; step >= timeline.begin(lane) && wanted > 0;
+         --step) {
+      const TracedAccess* read = timeline.access_at(step);
+      if (read == nullptr || read->failed_poll || !narrator_.use(position_of(*read)).is_used) continue;
+      --wanted;
+      violation.steps.push_back(step);
+      if (read->source >= 0) violation.steps.push_back(timeline.step_of[read->source]);
+      const auto missed = std::find_if(
+          accesses.begin() + read->source + 1, accesses.end(),
+          [&](const TracedAccess& one) { return one.written && one.lane != lane && same_place(one, *read); });
+      if (missed == accesses.end() || read->written || !violation.missing.empty()) continue;
+      Disorder disorder =
+          find_missing(narrator_, timeline, static_cast<int>(missed - accesses.begin()), timeline.steps[step].access);
+      violation.steps.insert(violation.steps.end(), disorder.steps.begin(), disorder.steps.end());
+      if (disorder.has_way) violation.missing = std::move(disorder.missing);
     }
   }
 

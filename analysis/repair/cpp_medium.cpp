@@ -118,6 +118,25 @@ class CppMedium final : public Medium {
     return is_scope && test_.prelude ? alter_prelude_scope(instruction, alteration) : std::nullopt;
   }
 
+  // Against the test's own file, unless that lacks an excerpt's very text, as a family's or a built-in test's does.
+  [[nodiscard]] std::string diff(const std::vector<Patch>& patches) const override {
+    std::error_code ignored;
+    if (!std::filesystem::is_regular_file(test_.file, ignored)) return diff_of(documents_, patches);
+    std::vector<Document> documents = documents_;
+    const Document& file =
+        documents.emplace_back(Document{test_.file, decode_text(read_file(test_.file, most_edited_file_bytes))});
+    std::vector<Patch> moved = patches;
+    for (Patch& patch : moved) {
+      const Document& excerpt = documents_[patch.document];
+      if (!excerpt.is_excerpt) continue;
+      const std::size_t start = file.text.find(excerpt.text, file.start_of_line(excerpt.first_line));
+      if (start == std::string::npos || file.line_at(start) != excerpt.first_line) continue;
+      patch.document = static_cast<int>(documents_.size());
+      patch.offset += start;
+    }
+    return diff_of(documents, moved);
+  }
+
   [[nodiscard]] Rebuilt rebuild(const std::vector<Patch>& patches) const override { return build(patches, false); }
   [[nodiscard]] std::string how_rebuilt() const override { return "compiling the edited source"; }
 

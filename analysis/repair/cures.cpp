@@ -149,7 +149,7 @@ class CureSearch {
       for (const std::string_view words : split(remedy->rewrite.words, '\n')) cure.changes.emplace_back(words);
       patches.insert(patches.end(), remedy->rewrite.patches.begin(), remedy->rewrite.patches.end());
     }
-    cure.diff = diff_of(medium.documents(), patches);
+    cure.diff = medium.diff(patches);
     const auto [known, is_new] = offered_.try_emplace({goal, cure.diff}, false);
     if (!is_new || cures_.size() == most_cures) return known->second;
     ++rebuilds_;

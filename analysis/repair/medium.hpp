@@ -47,7 +47,9 @@ class Medium {
 
   // The test's workload, with markers.
   [[nodiscard]] const Workload& marked() const { return marked_; }
-  [[nodiscard]] const std::vector<Document>& documents() const { return documents_; }
+  [[nodiscard]] virtual std::string diff(const std::vector<Patch>& patches) const {
+    return diff_of(documents_, patches);
+  }
 
   // Lower for a spot that is more natural to name.
   [[nodiscard]] virtual int awkwardness(int spot) const = 0;

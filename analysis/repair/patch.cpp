@@ -132,7 +132,7 @@ PatchedText patched(std::span<const Document> documents, int document, std::vect
   return result;
 }
 
-std::string diff_of(std::span<const Document> documents, std::vector<Patch> patches) {
+std::string diff_of(std::span<const Document> documents, const std::vector<Patch>& patches) {
   std::string text;
   const std::string* last_file = nullptr;
   for (int index = 0; index < std::ssize(documents); ++index) {

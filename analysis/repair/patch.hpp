@@ -44,6 +44,6 @@ struct PatchedText {
 [[nodiscard]] PatchedText patched(std::span<const Document> documents, int document, std::vector<Patch> patches);
 
 // In the unified format.
-[[nodiscard]] std::string diff_of(std::span<const Document> documents, std::vector<Patch> patches);
+[[nodiscard]] std::string diff_of(std::span<const Document> documents, const std::vector<Patch>& patches);
 
 }  // namespace dogcat::repair
