@@ -32,7 +32,7 @@ std::vector<Diagnostic> diagnostics_of(const Verdicts& verdicts, std::size_t tra
 std::string tell_allowed(const Verdicts& verdicts, const Exploration& found, const Outcome& outcome) {
   const std::string state = model::print_outcome(verdicts.program(), outcome);
   const bool is_sequential = verdicts.findings().sequential.contains(outcome);
-  const std::string heading = fmt::format(
+  std::string heading = fmt::format(
       "Allowed: {}{}\n", state, is_sequential ? ". The threads need only take turns to give it." : ", by reordering.");
   if (found.target != outcome) return heading;
   return heading + tell_target({verdicts.test(), *found.workload}, found);

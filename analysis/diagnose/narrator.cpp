@@ -137,7 +137,7 @@ std::string Narrator::place_with_caller(LanePosition at) const {
   for (const SourceLine* line = inner; line != nullptr; line = line->inlined_at.get()) {
     if (!line->in_library && line->line > 0) outer = line;
   }
-  const std::string words = place(at).brief();
+  std::string words = place(at).brief();
   if (outer == inner || place_of(*outer).brief() == words) return words;
   return outer->file == inner->file ? fmt::format("{}, from line {}", words, outer->line)
                                     : fmt::format("{}, from {}", words, place_of(*outer).brief());

@@ -174,8 +174,9 @@ class CppMedium final : public Medium {
         }
       }
     }
-    for (const auto& [file, line] : lines) {
-      const auto is_known = [&, &file = file](const Document& known) { return is_same_file(known.file, file); };
+    for (const auto& seen : lines) {
+      const std::string& file = seen.first;
+      const auto is_known = [&](const Document& known) { return is_same_file(known.file, file); };
       std::error_code ignored;
       if (std::ranges::any_of(documents_, is_known) ||
           is_same_file(file, test_.file.empty() ? test_.name : test_.file) ||
