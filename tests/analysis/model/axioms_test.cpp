@@ -1,7 +1,6 @@
 #include <gtest/gtest.h>
 
 #include "analysis/grading/judge.hpp"
-#include "litmus/support/error.hpp"
 #include "sketch.hpp"
 
 namespace dogcat {
@@ -193,10 +192,11 @@ TEST(PtxModel, LoopsThatWrite) {
   });
 }
 
-TEST(PtxModel, RefusesATestWithTooManyEvents) {
+TEST(PtxModel, DecidesATestWithTooManyEventsToEnumerate) {
   std::string stores;
   for (int count = 0; count < 128; ++count) stores += "st.weak x, 1;";
-  EXPECT_THROW(Judge{(Sketch{"", {stores}, "exists x == 1"}.parse())}, InputError);
+  expect_rows({{{"", {stores}, "exists x == 1"}, true, "the last store stands"},
+               {{"", {stores}, "exists x == 0"}, false, "and hides the initial value"}});
 }
 
 }  // namespace

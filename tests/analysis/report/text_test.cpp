@@ -59,7 +59,7 @@ TEST(ReportText, AFindingUsesTheTestsOwnWords) {
   unseen.unseen.clear();
   unseen.target.allowed = false;
   unseen.source = "  @outcome \"fresh\" x == 0;\n  @outcome \"stale\" x == 1;\n";
-  EXPECT_EQ(finding(unseen), "stale: 0 in 1.0e9, forbidden");
+  EXPECT_EQ(finding(unseen), "stale: 0 in 1.0e9, forbidden; no control");
 }
 
 TEST(ReportText, DevicesAreToldApartAndACpuSaysSo) {

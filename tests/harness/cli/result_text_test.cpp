@@ -53,7 +53,7 @@ TEST(ResultText, SaysWhatWasSeenAndHowItStands) {
            {"exists", 42, Verdict::unspecified, "data stale: 42 in 4.0e9, unspecified"},
            {"exists", 42, Verdict::forbidden, "data stale: 42 in 4.0e9, forbidden"},
            {"exists", 0, Verdict::weak, "data stale: 0 in 4.0e9, not ruled out"},
-           {"exists", 0, Verdict::forbidden, "data stale: forbidden, 0 in 4.0e9"},
+           {"exists", 0, Verdict::forbidden, "data stale: forbidden, 0 in 4.0e9; no control"},
            {"~exists", 0, Verdict::weak, "data stale: claimed absent, 0 in 4.0e9"},
            {"~exists", 1, Verdict::weak, "data stale: 1 in 4.0e9, claimed never to happen"},
        }) {
