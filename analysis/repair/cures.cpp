@@ -54,7 +54,7 @@ std::string result_words(const Verdicts& fixed) {
 struct Bench {
   std::unique_ptr<Medium> medium;
   std::shared_ptr<const Workload> workload;
-  Survey survey;
+  CodeUsage usage;
 };
 
 class CureSearch {
@@ -98,7 +98,7 @@ class CureSearch {
     any_outcome.is_target = [](const Outcome& /*outcome*/) { return true; };
     any_outcome.stops_at_violation = true;
     try {
-      made.survey = survey_of(explore(made.workload, any_outcome));
+      made.usage = usage_of(explore(made.workload, any_outcome));
     } catch (const Unsupported&) {
       made.medium = nullptr;
     }
@@ -109,7 +109,7 @@ class CureSearch {
     using enum Remedy::Kind;
     if (!bench.medium) return;
     const Remedies remedies =
-        find_remedies(*bench.medium, *bench.workload, bench.survey, {goal == Goal::but_races, fence_order});
+        find_remedies(*bench.medium, *bench.workload, bench.usage, {goal == Goal::but_races, fence_order});
     if (fence_order == Order::sc && of_kinds(remedies.all, {fence}).empty()) return;
     Trials trials{*bench.workload, request_, goal, steps_left_};
     const auto attempt = [&](const Treatment& pool) { return offer_from(pool, trials, *bench.medium, goal); };

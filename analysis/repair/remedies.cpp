@@ -47,8 +47,8 @@ std::vector<Mutation> changes_for(const Instruction& instruction, Alteration alt
 
 class RemedyFinder {
  public:
-  RemedyFinder(const Medium& medium, const Workload& workload, const Survey& survey)
-      : medium_{medium}, workload_{workload}, survey_{survey} {
+  RemedyFinder(const Medium& medium, const Workload& workload, const CodeUsage& usage)
+      : medium_{medium}, workload_{workload}, usage_{usage} {
     const Placement& first = workload.lanes.front().placement;
     for (const Lane& lane : workload.lanes) {
       if (!reaches(Scope::cta, first, lane.placement)) widest_ = std::max(widest_, Scope::gpu);
@@ -85,13 +85,13 @@ class RemedyFinder {
 
   [[nodiscard]] const std::set<const Variable*>& variables_of(Site site) const {
     static const std::set<const Variable*> none;
-    const auto found = survey_.variables.find(&at(site));
-    return found == survey_.variables.end() ? none : found->second;
+    const auto found = usage_.variables.find(&at(site));
+    return found == usage_.variables.end() ? none : found->second;
   }
 
   [[nodiscard]] bool polls(Site site) const {
     if (!at(site).reads()) return false;
-    return survey_.failed_polls.contains(&at(site)) ||
+    return usage_.failed_polls.contains(&at(site)) ||
            diagnose::use_of_read(workload_.module.kernels[site.thread].code, flows_[site.thread],
                                  static_cast<int>(site.index))
                .polls;
@@ -101,7 +101,7 @@ class RemedyFinder {
   void find_flags(bool any_volatile) {
     std::set<const Variable*> flags;
     for (const Site site : sites_) {
-      if (survey_.raced.empty() || !polls(site)) continue;
+      if (usage_.raced.empty() || !polls(site)) continue;
       for (const Site copy : sites_) {
         const SourceLine* one = at(site).position.source.get();
         const SourceLine* other = at(copy).position.source.get();
@@ -117,7 +117,7 @@ class RemedyFinder {
         if (any_volatile || flags.contains(variable)) flag_of_.emplace(site, variable);
       }
     }
-    std::erase_if(flag_of_, [&](const auto& entry) { return !survey_.raced.contains(entry.second); });
+    std::erase_if(flag_of_, [&](const auto& entry) { return !usage_.raced.contains(entry.second); });
   }
 
   // Every instruction that the same words made changes with them.
@@ -186,8 +186,8 @@ class RemedyFinder {
   }
 
   [[nodiscard]] std::int64_t passes(int spot) const {
-    const auto use = survey_.spots.find(spot);
-    return use == survey_.spots.end() ? 1 : use->second.passes;
+    const auto use = usage_.spots.find(spot);
+    return use == usage_.spots.end() ? 1 : use->second.passes;
   }
 
   [[nodiscard]] bool is_in_loop(int spot) const {
@@ -222,7 +222,7 @@ class RemedyFinder {
 
   void add_barriers() {
     std::vector<std::tuple<bool, std::int64_t, int, int>> ranked;
-    for (const auto& [spot, use] : survey_.spots) {
+    for (const auto& [spot, use] : usage_.spots) {
       if (use.suits_warp_barrier)
         ranked.emplace_back(!use.suits_block_barrier, use.passes, medium_.awkwardness(spot), spot);
     }
@@ -240,7 +240,7 @@ class RemedyFinder {
 
   void add_joint_barriers() {
     std::map<int, std::map<int, std::vector<int>>> spots_by_block;  // and by body
-    for (const auto& [spot, use] : survey_.spots) {
+    for (const auto& [spot, use] : usage_.spots) {
       if (use.lanes.empty()) continue;
       const Lane& lane = workload_.lanes[use.lanes.front()];
       const auto copies = std::ranges::count(workload_.lanes, lane.test_thread, &Lane::test_thread);
@@ -274,7 +274,7 @@ class RemedyFinder {
 
   const Medium& medium_;
   const Workload& workload_;
-  const Survey& survey_;
+  const CodeUsage& usage_;
   Scope widest_ = Scope::cta;
   std::vector<FlowGraph> flows_;
   std::vector<Site> sites_;
@@ -286,8 +286,8 @@ class RemedyFinder {
 
 }  // namespace
 
-Remedies find_remedies(const Medium& medium, const Workload& workload, const Survey& survey, RemedyOptions options) {
-  return RemedyFinder{medium, workload, survey}.run(options);
+Remedies find_remedies(const Medium& medium, const Workload& workload, const CodeUsage& usage, RemedyOptions options) {
+  return RemedyFinder{medium, workload, usage}.run(options);
 }
 
 }  // namespace dogcat::repair

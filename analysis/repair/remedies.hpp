@@ -1,8 +1,8 @@
 // remedies.hpp: the single changes of which a cure is made, each both as text and as edits of the marked workload.
 #pragma once
 
+#include "analysis/repair/code_usage.hpp"
 #include "analysis/repair/medium.hpp"
-#include "analysis/repair/survey.hpp"
 #include "litmus/mutate/edit.hpp"
 
 namespace dogcat::repair {
@@ -28,8 +28,8 @@ struct RemedyOptions {
   Order fence_order = Order::acq_rel;
 };
 
-// `workload` is the surveyed copy of the medium's own.
-[[nodiscard]] Remedies find_remedies(const Medium& medium, const Workload& workload, const Survey& survey,
+// `workload` is the copy of the medium's own that `usage` is of.
+[[nodiscard]] Remedies find_remedies(const Medium& medium, const Workload& workload, const CodeUsage& usage,
                                      RemedyOptions options);
 
 }  // namespace dogcat::repair

@@ -1,4 +1,4 @@
-#include "analysis/repair/survey.hpp"
+#include "analysis/repair/code_usage.hpp"
 
 #include <algorithm>
 
@@ -41,7 +41,7 @@ void add_differences(const std::map<int, std::vector<int>>& one, const std::map<
   for (const auto& [spot, passes] : different) spots.insert(spot);
 }
 
-void survey_spots(const Workload& workload, const Trace& trace, Survey& survey) {
+void usage_spots(const Workload& workload, const Trace& trace, CodeUsage& usage) {
   const diagnose::Timeline timeline{trace, static_cast<int>(workload.lanes.size())};
   std::map<std::pair<int, int>, Passes> first_of_block;
   std::map<std::tuple<int, int, int>, Passes> first_of_warp;
@@ -51,8 +51,8 @@ void survey_spots(const Workload& workload, const Trace& trace, Survey& survey) 
     const Placement& place = workload.lanes[lane].placement;
     const Passes passes = passes_of(timeline, lane);
     for (const auto& [spot, times] : passes.by_barriers) {
-      survey.spots[spot].passes += std::ssize(times);
-      if (times.size() == 1) survey.spots[spot].lanes.push_back(lane);
+      usage.spots[spot].passes += std::ssize(times);
+      if (times.size() == 1) usage.spots[spot].lanes.push_back(lane);
     }
     const Passes& block = first_of_block.try_emplace({place.gpu, place.cta}, passes).first->second;
     const Passes& warp =
@@ -60,7 +60,7 @@ void survey_spots(const Workload& workload, const Trace& trace, Survey& survey) 
     add_differences(block.by_barriers, passes.by_barriers, parts_blocks);
     add_differences(warp.by_meetings, passes.by_meetings, parts_warps);
   }
-  for (auto& [spot, use] : survey.spots) {
+  for (auto& [spot, use] : usage.spots) {
     use.suits_warp_barrier = !parts_warps.contains(spot);
     use.suits_block_barrier = use.suits_warp_barrier && !parts_blocks.contains(spot);
   }
@@ -68,8 +68,8 @@ void survey_spots(const Workload& workload, const Trace& trace, Survey& survey) 
 
 }  // namespace
 
-Survey survey_of(const exploration::Exploration& found) {
-  Survey survey;
+CodeUsage usage_of(const exploration::Exploration& found) {
+  CodeUsage usage;
   std::vector<const Trace*> traces;
   const auto add = [&](const std::shared_ptr<const Trace>& trace) {
     if (trace && std::ranges::count(traces, trace.get()) == 0) traces.push_back(trace.get());
@@ -77,18 +77,18 @@ Survey survey_of(const exploration::Exploration& found) {
   add(found.target_trace);
   for (const exploration::DataRace& race : found.races) {
     add(race.trace);
-    survey.raced.insert(race.trace->accesses[race.first].variable);
+    usage.raced.insert(race.trace->accesses[race.first].variable);
   }
   if (found.hang) add(found.hang->trace);
   for (const exploration::Fault& fault : found.faults) add(fault.trace);
-  if (!traces.empty()) survey_spots(*found.workload, *traces.front(), survey);
+  if (!traces.empty()) usage_spots(*found.workload, *traces.front(), usage);
   for (const Trace* trace : traces) {
     for (const exploration::TracedAccess& access : trace->accesses) {
-      if (access.variable != nullptr) survey.variables[access.operation.instruction].insert(access.variable);
-      if (access.failed_poll) survey.failed_polls.insert(access.operation.instruction);
+      if (access.variable != nullptr) usage.variables[access.operation.instruction].insert(access.variable);
+      if (access.failed_poll) usage.failed_polls.insert(access.operation.instruction);
     }
   }
-  return survey;
+  return usage;
 }
 
 }  // namespace dogcat::repair

@@ -1,4 +1,4 @@
-// survey.hpp: what running a marked workload tells about its spots and accesses.
+// code_usage.hpp: what running a marked workload tells about its spots and accesses.
 #pragma once
 
 #include <map>
@@ -16,13 +16,13 @@ struct SpotUse {
   std::vector<int> lanes;  // those that pass it exactly once
 };
 
-struct Survey {
+struct CodeUsage {
   std::map<int, SpotUse> spots;  // those passed in one execution
   std::map<const Instruction*, std::set<const Variable*>> variables;
   std::set<const Variable*> raced;
   std::set<const Instruction*> failed_polls;
 };
 
-[[nodiscard]] Survey survey_of(const exploration::Exploration& found);
+[[nodiscard]] CodeUsage usage_of(const exploration::Exploration& found);
 
 }  // namespace dogcat::repair
