@@ -83,6 +83,7 @@ std::string take_reference(std::string& ptx, const std::string& variable) {
 
 void choose_kernels(const Test& test, CompiledCode& code) {
   std::vector<std::string> referred;
+  referred.reserve(test.launches.size());
   for (std::size_t index = 0; index < test.launches.size(); ++index) {
     referred.push_back(take_reference(code.ptx, kernel_reference_name(index)));
   }
@@ -114,7 +115,8 @@ CompiledCode compile_launches(const Test& test, const CppOptions& options) {
     for (std::size_t index = 0; index < ways.size(); ++index) {
       if (result.log.find(fmt::format("{}({}): error", file, test.launches[index].position.line)) == std::string::npos)
         continue;
-      const bool is_ambiguous = result.log.find("cannot determine which instance") != std::string::npos;
+      const bool is_ambiguous = result.log.find("cannot determine which instance") != std::string::npos ||
+                                result.log.find("cannot deduce") != std::string::npos;
       if (is_ambiguous || ways[index] == KernelReference::call) ways[index] = next;
     }
     if (ways != tried) result = compile();

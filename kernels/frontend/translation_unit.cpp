@@ -137,8 +137,11 @@ std::string kernel_references(const Test& test, const std::vector<KernelReferenc
     text += line_of_test(test, launch.position);
     if (ways[index] == KernelReference::none) continue;
     if (ways[index] == KernelReference::address) {
-      text +=
-          fmt::format("__device__ const void* {} = (const void*)&{};\n", kernel_reference_name(index), launch.kernel);
+      // NVRTC takes a cast for dynamic initialisation.
+      text += fmt::format(
+          "#ifdef __CUDACC_RTC__\n{0}__device__ auto {1} = &{2};\n#else\n"
+          "{0}__device__ const void* {1} = (const void*)&{2};\n#endif\n",
+          line_of_test(test, launch.position), kernel_reference_name(index), launch.kernel);
       continue;
     }
     std::vector<std::string> arguments;

@@ -62,10 +62,11 @@ class CudaSources(KernelTest):
 
     def test_macros_and_edited_headers_reach_the_compiler_as_they_are(self):
         text = ('PTX t { u32 a; } prelude {\n#include <v.cuh>\n'
-                "__global__ void k(unsigned* a) { *a = V + sizeof T; } }\nlaunch k<<<1, 1>>>(a) forall (a == 11)")
+                "__global__ void k(unsigned* a) { *a = VALUE + sizeof TEXT; } }\n"
+                "launch k<<<1, 1>>>(a) forall (a == 11)")
         for value, holds in [(1, True), (2, False)]:
-            self.write("my $HOME, dir/v.cuh", f"#define V {value}\n".encode("utf-16" if holds else "utf-8"))
-            result = self.check(text, "-I", "my $HOME, dir", "-D", 'T="$(a) `b`,"')
+            self.write("my $HOME, dir/v.cuh", f"#define VALUE {value}\n".encode("utf-16" if holds else "utf-8"))
+            result = self.check(text, "-I", "my $HOME, dir", "-D", 'TEXT="$(a) `b`,"')
             self.assertEqual(result["condition_holds"], holds)
 
     def test_an_error_points_at_the_users_line(self):
@@ -74,7 +75,7 @@ class CudaSources(KernelTest):
 
     def test_bodies_meet_spin_and_share_memory(self):
         text = ("PTX t { shared u32 s = 5; u32 flag; } prelude { __shared__ unsigned own; }\n"
-                "P0@cta 0,cluster 0 { own = 7; SYNC; while (atomicAdd(&flag, 0) == 0) {} }\n"
+                "P0@cta 0,cluster 0 { own = s + 2; SYNC; while (atomicAdd(&flag, 0) == 0) {} }\n"
                 "P1@cta 0,cluster 0 { SYNC; got = s + own; atomicExch(&flag, 1); } forall (P1:got == 12)")
         for barrier, holds in [("__syncthreads()", True), ("", False)]:
             result = self.check(text, "-D", "SYNC=" + barrier)
@@ -95,7 +96,8 @@ class CudaSources(KernelTest):
             self.dogcat("check", *forms, "--json", "out.json")
             for result in self.read_json("out.json")["tests"]:
                 fixed = result["name"].endswith("fixed")
-                self.assertEqual((result["condition_holds"], not result["races"]), (fixed, fixed), result["name"])
+                holds = result["condition_holds"] is True  # the search may stop at the race, and leave it open
+                self.assertEqual((holds, not result["races"]), (fixed, fixed), result["name"])
 
     @unittest.skipUnless(shutil.which("ptxas"), "needs ptxas")
     def test_a_rewritten_kernel_keeps_its_accesses_and_fences(self):
