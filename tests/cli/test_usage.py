@@ -110,7 +110,7 @@ class Looking(CliTest):
 
 
 class Completion(CliTest):
-    CASES = [("dogcat self", "selftest"), ("dogcat run --fail", "--fail-fast"), ("dogcat run --device cp", "cpu"),
+    CASES = [("dogcat self", "selftest"), ("dogcat run --fail-f", "--fail-fast"), ("dogcat run --device cp", "cpu"),
              ("dogcat run tear", "tearing"), ("dogcat run min", "mine.litmus"), ("dogcat completion z", "zsh")]
 
     def shell(self, name, script):

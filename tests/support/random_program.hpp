@@ -1,6 +1,7 @@
 // random_program.hpp: small seeded programs, alike on every platform, for comparing two ways to the same answer.
 #pragma once
 
+#include <cstdlib>
 #include <random>
 #include <string>
 #include <vector>
@@ -8,6 +9,13 @@
 #include "sketch.hpp"
 
 namespace dogcat {
+
+inline unsigned from_environment(const char* name, unsigned otherwise) {
+  const char* text = std::getenv(name);
+  return text == nullptr ? otherwise : static_cast<unsigned>(std::stoul(text));
+}
+
+inline unsigned random_program_count() { return from_environment("DOGCAT_RANDOM_PROGRAMS", 100); }
 
 // Every program may hold loads, stores, atomics, compare-and-swap, fences of each order and scope, and branches.
 struct ProgramFeatures {

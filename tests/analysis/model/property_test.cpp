@@ -15,7 +15,7 @@
 namespace dogcat::model {
 namespace {
 
-constexpr unsigned programs = 400;
+const unsigned programs = 4 * random_program_count();
 
 // Shares nothing with the checker.
 class NaiveInterleaver {
@@ -258,7 +258,7 @@ TEST(ModelProperty, PrintingAndParsingRoundTrips) {
 }
 
 TEST(ModelProperty, EveryWeakOutcomeHasAGapAndEveryOutcomeLostToFencesAnAxiom) {
-  int weak_outcomes = 0;
+  unsigned weak_outcomes = 0;
   for (unsigned seed = 0; seed < programs / 2; ++seed) {
     const Verdicts verdicts{RandomProgram{seed, without_loops(without_proxies_or_sizes(seed))}.make()};
     const Verdicts fenced{fully_fenced(verdicts.test())};
@@ -273,7 +273,7 @@ TEST(ModelProperty, EveryWeakOutcomeHasAGapAndEveryOutcomeLostToFencesAnAxiom) {
           << print_test(fenced.test());
     }
   }
-  EXPECT_GT(weak_outcomes, 100);
+  EXPECT_GT(weak_outcomes, programs / 4);
 }
 
 }  // namespace

@@ -2,8 +2,6 @@
 // DOGCAT_RANDOM_PROGRAMS asks for more programs, and DOGCAT_RANDOM_SEED for others.
 #include <gtest/gtest.h>
 
-#include <cstdlib>
-
 #include "analysis/model/budget.hpp"
 #include "analysis/model/exploration/exploration.hpp"
 #include "analysis/model/findings.hpp"
@@ -13,11 +11,6 @@
 
 namespace dogcat::exploration {
 namespace {
-
-unsigned from_environment(const char* name, unsigned otherwise) {
-  const char* text = std::getenv(name);
-  return text == nullptr ? otherwise : static_cast<unsigned>(std::stoul(text));
-}
 
 std::string listed(const std::set<Outcome>& outcomes) {
   std::string text;
@@ -90,7 +83,7 @@ dogcat::Test observing_little(dogcat::Test test, unsigned seed) {
 
 TEST_P(Agreement, WithTheEnumeration) {
   const unsigned first = from_environment("DOGCAT_RANDOM_SEED", 0);
-  const unsigned count = from_environment("DOGCAT_RANDOM_PROGRAMS", 100);
+  const unsigned count = random_program_count();
   unsigned decided = 0;
   for (unsigned seed = first; seed < first + count && !HasFailure(); ++seed) {
     SCOPED_TRACE(seed);
