@@ -29,13 +29,14 @@ class CheckRun {
         explain_{arguments.has("--explain")},
         brief_{arguments.has("--brief")},
         strict_{arguments.has("--strict")},
+        needs_bodies_{strict_ || junit_ || sarif_ || arguments.has("-I") || arguments.has("-D")},
         known_{expectations_of(arguments).known_failures.value_or(std::vector<KnownFailure>{})},
         prints_{json_ != "-" && dot_ != "-" && junit_ != "-" && sarif_ != "-"} {}
 
   // A test that is refused does not cost the others their answers.
   void check(const Test& test, std::future<Test>& compiled) {
     try {
-      report(model::Verdicts{compiled.get()});
+      report(model::Verdicts{compiled_or_silent(test, compiled)});
     } catch (const model::PastLimits& error) {
       refuse(test, error, strict_ ? Status::inconclusive : Status::error);
     } catch (const InputError& error) {
@@ -60,6 +61,19 @@ class CheckRun {
   }
 
  private:
+  // Scripts check bodies without the -I and -D that they give to `run`, and must keep their exit status.
+  [[nodiscard]] Test compiled_or_silent(const Test& test, std::future<Test>& compiled) const {
+    try {
+      return compiled.get();
+    } catch (const InputError& error) {
+      if (needs_bodies_ || !test.launches.empty()) throw;
+      Terminal{stderr}.write(indented(error.what(), 0));
+      Test silent = test;
+      silent.problem = std::make_shared<const std::string>("its C++ does not compile, perhaps for want of -I or -D");
+      return silent;
+    }
+  }
+
   void count(const Test& test, GateResult result, std::string details) {
     TestResult marked{.status = result.status};
     if (const KnownFailure* entry = find_known_failure(known_, test.name, test.file))
@@ -121,6 +135,7 @@ class CheckRun {
   bool explain_;
   bool brief_;
   bool strict_;
+  bool needs_bodies_;
   std::vector<KnownFailure> known_;
   bool prints_;
   bool printed_ = false;

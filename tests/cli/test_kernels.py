@@ -71,7 +71,10 @@ class CudaSources(KernelTest):
 
     def test_an_error_points_at_the_users_line(self):
         self.write("t.litmus", "PTX t { u32 a; }\nP0@cta 0 {\n  a = nothing;\n}\nexists (a == 1)")
-        self.assertIn('t.litmus:3: error: identifier "nothing"', self.dogcat("check", "t.litmus", status=2).stderr)
+        for options, status in (((), 0), (("--strict",), 2), (("-D", "other"), 2)):
+            done = self.dogcat("check", "t.litmus", "--json", "out.json", *options, status=status)
+            self.assertIn('t.litmus:3: error: identifier "nothing"', done.stderr)
+            self.assertIsNone(self.read_json("out.json")["tests"][0].get("condition_holds"))
 
     def test_bodies_meet_spin_and_share_memory(self):
         text = ("PTX t { shared u32 s = 5; u32 flag; } prelude { __shared__ unsigned own; }\n"
