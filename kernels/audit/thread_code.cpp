@@ -44,7 +44,9 @@ void keep_the_atomics(const Kernel& kernel, bool shared, std::vector<int>& copie
     if (!std::ranges::all_of(copies, is_node_beside)) std::erase_if(copies, is_node_beside);
   };
   drop([](const MachineInstruction& made) { return made.effect == Effect::load || made.effect == Effect::store; });
-  if (!shared) drop([](const MachineInstruction& made) { return made.shared || made.mnemonic.find(".CAST") != std::string::npos; });
+  if (!shared)
+    drop(
+        [](const MachineInstruction& made) { return made.shared || made.mnemonic.find(".CAST") != std::string::npos; });
 }
 
 }  // namespace

@@ -12,7 +12,9 @@ __device__ u32 key_word(const BetweenArguments& arguments, u64 memory, const Rec
   if (index < key_header_words) return index == 0 ? record.stop : record.threads;
   const Span word = at<Span>(arguments.words)[index - key_header_words];
   const u64 address = memory + word.offset;
-  return word.bytes == 4 ? *at<u32>(address) : word.bytes == 2 ? *at<unsigned short>(address) : *at<unsigned char>(address);
+  return word.bytes == 4   ? *at<u32>(address)
+         : word.bytes == 2 ? *at<unsigned short>(address)
+                           : *at<unsigned char>(address);
 }
 
 // An outcome that the host has not seen yet goes to the log whole, and the host leaves room for them all.
@@ -22,7 +24,8 @@ __device__ void count(const BetweenArguments& arguments, u64 memory, const Recor
   for (; known < arguments.known_count; ++known) {
     bool same = true;
     for (u32 index = threadIdx.x; index < arguments.key_words; index += blockDim.x) {
-      same &= key_word(arguments, memory, record, index) == at<u32>(arguments.known)[known * arguments.key_words + index];
+      same &=
+          key_word(arguments, memory, record, index) == at<u32>(arguments.known)[known * arguments.key_words + index];
     }
     if (__syncthreads_and(same)) break;
   }

@@ -59,7 +59,7 @@ std::string find_body(const Test& test) {
 }
 
 std::string shared_argument(const Test& test, int body, int location) {
-  const std::string own = fmt::format("\tmov.u64 %dc_a, dogcat_location{};\n", location);
+  std::string own = fmt::format("\tmov.u64 %dc_a, dogcat_location{};\n", location);
   switch (shared_reach(test, test.threads[body], test.locations[location])) {
     case SharedReach::own_block: return own;
     case SharedReach::cluster:

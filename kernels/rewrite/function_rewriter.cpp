@@ -112,15 +112,17 @@ class FunctionRewriter {
 
   // A variable becomes a register that points into the instance's memory, which holds any offset outside brackets too.
   void relocate(Piece& piece) {
+    bool relocated = false;
+    const auto replacement = [&](const std::string& name) {
+      if (name.find('.') == std::string::npos && !stand_in(name + ".x").empty())
+        refuse(piece, name + " as a whole vector");
+      if (!context_.relocated.contains(name)) return stand_in(name).empty() ? name : stand_in(name);
+      if (std::exchange(relocated, true)) refuse(piece, "two variables in one operand");
+      return fmt::format("{}", context_.setting.memory.offset_of(name));
+    };
     for (std::string& operand : piece.operands) {
-      bool relocated = false;
-      operand = map_identifiers(operand, [&](const std::string& name) {
-        if (name.find('.') == std::string::npos && !stand_in(name + ".x").empty())
-          refuse(piece, name + " as a whole vector");
-        if (!context_.relocated.contains(name)) return stand_in(name).empty() ? name : stand_in(name);
-        if (std::exchange(relocated, true)) refuse(piece, "two variables in one operand");
-        return fmt::format("{}", context_.setting.memory.offset_of(name));
-      });
+      relocated = false;
+      operand = map_identifiers(operand, replacement);
       if (!relocated) continue;
       const bool is_address = operand.starts_with('[');
       std::string sum = is_address ? operand.substr(1, operand.size() - 2) : operand;

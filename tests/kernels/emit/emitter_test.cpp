@@ -40,12 +40,11 @@ TEST(Emitter, RefusesWhatOneGpuCannotRun) {
     const char* rows;
     const char* reason;
   };
-  for (const Row& row :
-       {Row{"P0@cta 0,gpu 0 | P1@cta 0,gpu 1", "st.weak x, 1 | ld.weak r0, x ;", "several GPUs"},
-        Row{one_block, "sust.weak x, 1 | ld.weak r0, x ;", "proxies"},
-        Row{one_block, "bar.cta.sync 1, 1, 2 | bar.cta.sync 1, 1, 2 ;", "quorum"},
-        Row{one_block, "ld.weak r0, x | ; bar.cta.sync 1, r0 | bar.cta.sync 1, 0 ;", "run time"},
-        Row{one_block, "atom.relaxed.gpu.mul r0, x, 2 | ;", "no atomic mul"}}) {
+  for (const Row& row : {Row{"P0@cta 0,gpu 0 | P1@cta 0,gpu 1", "st.weak x, 1 | ld.weak r0, x ;", "several GPUs"},
+                         Row{one_block, "sust.weak x, 1 | ld.weak r0, x ;", "proxies"},
+                         Row{one_block, "bar.cta.sync 1, 1, 2 | bar.cta.sync 1, 1, 2 ;", "quorum"},
+                         Row{one_block, "ld.weak r0, x | ; bar.cta.sync 1, r0 | bar.cta.sync 1, 0 ;", "run time"},
+                         Row{one_block, "atom.relaxed.gpu.mul r0, x, 2 | ;", "no atomic mul"}}) {
     const auto test = two_threads(row.places, row.rows);
     EXPECT_THAT([&] { static_cast<void>(emit_kernel(test)); },
                 testing::ThrowsMessage<Unsupported>(testing::HasSubstr(row.reason)));
