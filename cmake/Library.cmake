@@ -35,15 +35,20 @@ function(dogcat_units target)
     cmake_path(RELATIVE_PATH folder BASE_DIRECTORY "${PROJECT_SOURCE_DIR}")
     string(MAKE_C_IDENTIFIER "${folder}" unit)
     set_source_files_properties("${source}" PROPERTIES UNITY_GROUP "${unit}")
+    # An option on the source itself would take it out of its unit.
+    set(joined "${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/${target}.dir/Unity/unity_${unit}_cxx.cxx")
+    # Unoptimised, the searches are a hundred times slower under the sanitizers. clang then refuses the shared header.
+    if(CMAKE_BUILD_TYPE STREQUAL "Sanitize" AND folder MATCHES "${DOGCAT_O2_FOLDERS}")
+      set_source_files_properties("${joined}" PROPERTIES COMPILE_OPTIONS -O1 SKIP_PRECOMPILE_HEADERS ON)
+      continue()
+    endif()
     set(level -Og)
     if(folder MATCHES "${DOGCAT_O1_FOLDERS}")
       set(level -O1)
     elseif(folder MATCHES "${DOGCAT_O2_FOLDERS}" OR folder MATCHES "^tests/")
       continue()
     endif()
-    # An option on the source itself would take it out of its unit.
-    set_source_files_properties("${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/${target}.dir/Unity/unity_${unit}_cxx.cxx"
-                                PROPERTIES COMPILE_OPTIONS "$<$<CONFIG:Release>:${level}>")
+    set_source_files_properties("${joined}" PROPERTIES COMPILE_OPTIONS "$<$<CONFIG:Release>:${level}>")
   endforeach()
 endfunction()
 

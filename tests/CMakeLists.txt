@@ -38,6 +38,10 @@ foreach(path IN LISTS modules)
       add_test(NAME "cli.${case}" COMMAND "${DOGCAT_PYTHON}" -B "${CMAKE_CURRENT_SOURCE_DIR}/cli/runner.py" "${case}")
       set_tests_properties("cli.${case}" PROPERTIES SKIP_RETURN_CODE 77 LABELS cli TIMEOUT 900
                            ENVIRONMENT "DOGCAT=$<TARGET_FILE:dogcat>;DOGCAT_CORPUS_DIR=${DOGCAT_CORPUS_DIR}")
+      # On a shared GPU a spin on a stale line can end, and is then rightly no hang.
+      if(class MATCHES "^Gpu")
+        set_tests_properties("cli.${case}" PROPERTIES RESOURCE_LOCK gpu)
+      endif()
     endif()
   endforeach()
 endforeach()

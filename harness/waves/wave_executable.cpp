@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <numeric>
 
 #include "kernels/audit/compiled_audit.hpp"
 #include "kernels/toolchain/assembler.hpp"

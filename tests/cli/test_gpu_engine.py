@@ -30,9 +30,9 @@ class GpuEngine(CliTest):
 
     def test_values_that_nobody_expected_are_all_counted(self):
         test = self.run_text("""PTX ids { u32 P0:id = 0; }
-            P0@cta 0 { id = (blockIdx.x * blockDim.x + threadIdx.x) % 50000 + 10; }
-            exists (P0:id == 0)""", "--iterations", "3M")
-        self.assertEqual(test["iterations"], 3_000_000)
+            P0@cta 0 { id = static_cast<unsigned>(clock64()) % 49999 + 10; }
+            exists (P0:id == 0)""", "--iterations", "100M")
+        self.assertEqual(test["iterations"], 100_000_000)
         self.assertGreater(len(test["outcomes"]), 1 << 15, "more than the log holds before it ends a launch")
         self.assertTrue(all(10 <= int(value) < 50010 for value, in counts(test)))
 

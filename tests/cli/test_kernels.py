@@ -71,7 +71,7 @@ class CudaSources(KernelTest):
 
     def test_an_error_points_at_the_users_line(self):
         self.write("t.litmus", "PTX t { u32 a; }\nP0@cta 0 {\n  a = nothing;\n}\nexists (a == 1)")
-        for options, status in (((), 0), (("--strict",), 2), (("-D", "other"), 2)):
+        for options, status in (((), 0), (("--strict",), 2), (("-D", "UNRELATED"), 2)):
             done = self.dogcat("check", "t.litmus", "--json", "out.json", *options, status=status)
             self.assertIn('t.litmus:3: error: identifier "nothing"', done.stderr)
             self.assertIsNone(self.read_json("out.json")["tests"][0].get("condition_holds"))
