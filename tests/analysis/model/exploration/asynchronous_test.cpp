@@ -36,32 +36,33 @@ TEST(Exploration, FindsEachAsynchronousHazardAndNoneOnceItIsCured) {
   const std::string expect = "mbarrier.arrive.expect_tx.shared.b64 _, [b], 16;";
   const std::string arrive = "mbarrier.arrive.shared.b64 _, [b];";
   const std::string acquire = "L:; ld.acquire.gpu r1, f; beq r1, 0, L;";
-  for (const Hazard& row : std::vector<Hazard>{
-           {init + "st.weak y, 1; ?", "bar.sync 0;" + wait + "ld.weak r0, y;",
-            "mbarrier.arrive.relaxed.cta.shared.b64 _, [b];", arrive, "P1:r0 == 0", "a relaxed arrival orders nothing"},
-           {copy + "cp.async.commit_group; ? ld.weak r0, t[0];", "ld.weak r0, y;", "cp.async.wait_group 1;",
-            "cp.async.wait_group 0;", "P0:r0 == 0", "the newest group is left pending"},
-           {copy + "? bar.sync 0;", "bar.sync 0; ld.weak r0, t[0];", "fence.sc.sys;", "cp.async.wait_all;",
-            "P1:r0 == 0", "neither a fence nor a barrier completes a copy"},
-           {"mbarrier.init.shared.b64 [b], 2; bar.sync 0; st.weak y, 1;" + copy +
-                "cp.async.mbarrier.arrive.noinc.shared.b64 [b]; ?",
-            "bar.sync 0;" + wait + "ld.weak r0, y; ld.weak r1, t[0];", "mbarrier.arrive.relaxed.cta.shared.b64 _, [b];",
-            arrive, "P1:r0 == 0 \\/ P1:r1 == 0", "the copies' arrival publishes only them"},
-           {init + load + "?", "bar.sync 0;" + wait + "ld.weak r0, t[0];", arrive, expect, "P1:r0 == 0",
-            "bytes that nobody expects hold no phase open"},
-           {"st.weak t[0], 5; ? bar.sync 0;", "bar.sync 0;" + send + "cp.async.bulk.wait_group 0;",
-            "fence.proxy.async.global;", "fence.proxy.async.shared::cta;", "g[0] == 0",
-            "a bulk copy sees a generic store only through a proxy fence for its space"},
-           {"st.weak g[0], 5; st.release.gpu f, 1; bar.sync 0;",
-            init + acquire + "?" + expect + load + wait + "ld.weak r0, t[0];", "", "fence.proxy.async.global;",
-            "P1:r0 == 1", "the fence may stand at either end"},
-           {"ld.weak r0, t[0]; ? bar.sync 0;", init + expect + load + wait, "", "fence.proxy.async;", "P0:r0 == 1",
-            "a bulk load can overtake an earlier read"},
-           {send + "? st.weak t[0], 5;", "ld.weak r0, y;", "", "cp.async.bulk.wait_group.read 0;", "g[0] == 5",
-            "the source is in use until it has been read"},
-           {send + "? st.release.gpu f, 1;", acquire + "ld.weak r0, g[0];", "cp.async.bulk.wait_group.read 0;",
-            "cp.async.bulk.wait_group 0;", "P1:r0 == 1", "and having been read is not having been written"},
-       }) {
+  const std::vector<Hazard> rows{
+      {init + "st.weak y, 1; ?", "bar.sync 0;" + wait + "ld.weak r0, y;",
+       "mbarrier.arrive.relaxed.cta.shared.b64 _, [b];", arrive, "P1:r0 == 0", "a relaxed arrival orders nothing"},
+      {copy + "cp.async.commit_group; ? ld.weak r0, t[0];", "ld.weak r0, y;", "cp.async.wait_group 1;",
+       "cp.async.wait_group 0;", "P0:r0 == 0", "the newest group is left pending"},
+      {copy + "? bar.sync 0;", "bar.sync 0; ld.weak r0, t[0];", "fence.sc.sys;", "cp.async.wait_all;", "P1:r0 == 0",
+       "neither a fence nor a barrier completes a copy"},
+      {"mbarrier.init.shared.b64 [b], 2; bar.sync 0; st.weak y, 1;" + copy +
+           "cp.async.mbarrier.arrive.noinc.shared.b64 [b]; ?",
+       "bar.sync 0;" + wait + "ld.weak r0, y; ld.weak r1, t[0];", "mbarrier.arrive.relaxed.cta.shared.b64 _, [b];",
+       arrive, "P1:r0 == 0 \\/ P1:r1 == 0", "the copies' arrival publishes only them"},
+      {init + load + "?", "bar.sync 0;" + wait + "ld.weak r0, t[0];", arrive, expect, "P1:r0 == 0",
+       "bytes that nobody expects hold no phase open"},
+      {"st.weak t[0], 5; ? bar.sync 0;", "bar.sync 0;" + send + "cp.async.bulk.wait_group 0;",
+       "fence.proxy.async.global;", "fence.proxy.async.shared::cta;", "g[0] == 0",
+       "a bulk copy sees a generic store only through a proxy fence for its space"},
+      {"st.weak g[0], 5; st.release.gpu f, 1; bar.sync 0;",
+       init + acquire + "?" + expect + load + wait + "ld.weak r0, t[0];", "", "fence.proxy.async.global;", "P1:r0 == 1",
+       "the fence may stand at either end"},
+      {"ld.weak r0, t[0]; ? bar.sync 0;", init + expect + load + wait, "", "fence.proxy.async;", "P0:r0 == 1",
+       "a bulk load can overtake an earlier read"},
+      {send + "? st.weak t[0], 5;", "ld.weak r0, y;", "", "cp.async.bulk.wait_group.read 0;", "g[0] == 5",
+       "the source is in use until it has been read"},
+      {send + "? st.release.gpu f, 1;", acquire + "ld.weak r0, g[0];", "cp.async.bulk.wait_group.read 0;",
+       "cp.async.bulk.wait_group 0;", "P1:r0 == 1", "and having been read is not having been written"},
+  };
+  for (const Hazard& row : rows) {
     SCOPED_TRACE(row.why);
     const model::Verdicts broken = check_with(row, row.broken);
     EXPECT_EQ(broken.condition_holds(), true);

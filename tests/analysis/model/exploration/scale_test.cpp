@@ -39,31 +39,32 @@ TEST(Exploration, DecidesLocksAndCountersInFewExecutions) {
   const std::string count_own = "ld.weak r1, c; add r1, r1, {}; st.weak c, r1;";
   const std::string ticket = "atom.relaxed.gpu.add r2, next, 1; L:; ld.acquire.gpu r0, m; bne r0, r2, L;";
   const std::string serve = "add r2, r2, 1; st.release.gpu m, r2;";
-  for (const Case& row : std::vector<Case>{
-           {16, take + count + "st.release.gpu m, 0;", {16}, false, false, 40, "like threads take a lock in one order"},
-           {16, ticket + count + serve, {16}, false, false, 40, "and their tickets too"},
-           {5, take + count_own + "st.release.gpu m, 0;", {10}, false, false, 400, "unlike ones, in each of 120"},
-           {5, ticket + count_own + serve, {10}, false, false, 400, "likewise"},
-           {32, "atom.relaxed.gpu.add r0, c, {};", {496}, false, false, 1, "sums commute, and no result is used"},
-           {3, "atom.relaxed.gpu.exch r0, c, {};", {0, 1, 2}, false, false, 80, "exchanges do not"},
-           {32,
-            "red.release.gpu.add c, 1; L:; ld.acquire.gpu r0, c; blt r0, 32, L;",
-            {32},
-            false,
-            false,
-            5,
-            "a spin that waits for every update cannot tell their order"},
-           {3, take + count + "st.relaxed.gpu m, 0;", {1, 2, 3}, true, false, 5000, "the unlock releases nothing"},
-           {8, take + count, {}, false, true, 10, "nobody unlocks"},
-           {12,
-            "L:; atom.relaxed.gpu.exch r0, m, 1; bne r0, 0, L; fence.sc.gpu;" + count +
-                "fence.sc.gpu; atom.relaxed.gpu.exch r0, m, 0;",
-            {12},
-            false,
-            false,
-            40,
-            "the classic lock, whose fences are never put in every order"},
-       }) {
+  const std::vector<Case> rows{
+      {16, take + count + "st.release.gpu m, 0;", {16}, false, false, 40, "like threads take a lock in one order"},
+      {16, ticket + count + serve, {16}, false, false, 40, "and their tickets too"},
+      {5, take + count_own + "st.release.gpu m, 0;", {10}, false, false, 400, "unlike ones, in each of 120"},
+      {5, ticket + count_own + serve, {10}, false, false, 400, "likewise"},
+      {32, "atom.relaxed.gpu.add r0, c, {};", {496}, false, false, 1, "sums commute, and no result is used"},
+      {3, "atom.relaxed.gpu.exch r0, c, {};", {0, 1, 2}, false, false, 80, "exchanges do not"},
+      {32,
+       "red.release.gpu.add c, 1; L:; ld.acquire.gpu r0, c; blt r0, 32, L;",
+       {32},
+       false,
+       false,
+       5,
+       "a spin that waits for every update cannot tell their order"},
+      {3, take + count + "st.relaxed.gpu m, 0;", {1, 2, 3}, true, false, 5000, "the unlock releases nothing"},
+      {8, take + count, {}, false, true, 10, "nobody unlocks"},
+      {12,
+       "L:; atom.relaxed.gpu.exch r0, m, 1; bne r0, 0, L; fence.sc.gpu;" + count +
+           "fence.sc.gpu; atom.relaxed.gpu.exch r0, m, 0;",
+       {12},
+       false,
+       false,
+       40,
+       "the classic lock, whose fences are never put in every order"},
+  };
+  for (const Case& row : rows) {
     SCOPED_TRACE(row.why);
     const Exploration found = explore_copies(row.threads, row.code);
     EXPECT_TRUE(found.saw_every_outcome);
