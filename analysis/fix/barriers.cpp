@@ -82,4 +82,21 @@ std::vector<std::vector<NewBarrier>> places_for_barriers(const Test& test, std::
   return all;
 }
 
+std::vector<std::vector<Edit>> pairs_of_barriers(const std::vector<NewBarrier>& places) {
+  std::vector<NewBarrier> level = places;
+  std::erase_if(level, [](const NewBarrier& one) {
+    return std::ranges::any_of(one, [&](const Edit& edit) { return edit.site.index != one.front().site.index; });
+  });
+  std::vector<std::vector<Edit>> pairs;
+  for (std::size_t later = 1; later < level.size(); ++later) {
+    NewBarrier second = level[later];
+    for (Edit& edit : second) ++std::get<Insert>(edit.change).instruction.barrier;
+    for (std::size_t earlier = 0; earlier < later; ++earlier) {
+      std::vector<Edit>& both = pairs.emplace_back(level[earlier]);
+      both.insert(both.end(), second.begin(), second.end());
+    }
+  }
+  return pairs;
+}
+
 }  // namespace dogcat

@@ -142,6 +142,9 @@ class Adviser {
     places_ = places_for_barriers(unfixed_.test(), most_barrier_places);
     try {
       for (std::size_t count = 1; count <= places_.size() && fixes_.empty(); ++count) try_barriers({}, 0, count);
+      for (std::size_t kind = 0; kind < places_.size() && fixes_.empty(); ++kind) {
+        for (const std::vector<Edit>& pair : pairs_of_barriers(places_[kind])) try_insertions(pair, kind, 1);
+      }
     } catch (const model::OutOfBudget&) {
       complete_ = false;
     }
@@ -175,15 +178,19 @@ class Adviser {
       for (const NewBarrier& barrier : places_[kind]) {
         std::vector<Edit> insertions = chosen;
         insertions.insert(insertions.end(), barrier.begin(), barrier.end());
-        const Verdicts verdicts{edited(unfixed_.test(), insertions), Depth::outcomes};
-        budget_.spend(steps_to_try_a_barrier + verdicts.findings().steps);
-        if (verdicts.findings().allowed.empty()) continue;
-        if (more > 1) {
-          try_barriers(insertions, kind + 1, more - 1);
-        } else if (!verdicts.target() || !is_sequential(Verdicts{verdicts.test()})) {
-          strengthen(insertions);
-        }
+        try_insertions(insertions, kind, more);
       }
+    }
+  }
+
+  void try_insertions(const std::vector<Edit>& insertions, std::size_t kind, std::size_t more) {
+    const Verdicts verdicts{edited(unfixed_.test(), insertions), Depth::outcomes};
+    budget_.spend(steps_to_try_a_barrier + verdicts.findings().steps);
+    if (verdicts.findings().allowed.empty()) return;
+    if (more > 1) {
+      try_barriers(insertions, kind + 1, more - 1);
+    } else if (!verdicts.target() || !is_sequential(Verdicts{verdicts.test()})) {
+      strengthen(insertions);
     }
   }
 

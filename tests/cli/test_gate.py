@@ -88,6 +88,7 @@ class Fix(CliTest):
         for name, lines in (
                 ("streamk-reset", "W\n+ fence.acq_rel.gpu\n  bar.cta.sync 0\n"),
                 ("leader-lock", "+ bar.cta.sync 1\n  atom.acq_rel.gpu.exch"),
+                ("warp-sum-broken", "+ bar.cta.sync 1\n"),
                 ("red-for-atom-broken", "+ atom.relaxed.gpu.add.u32")):
             with self.subTest(name):
                 self.assertIn(lines, self.dogcat("fix", gate(name), "--device", "cpu", "--out", name).stdout)
