@@ -22,9 +22,9 @@ struct Operation {
   Agent agent = Agent::thread;
   bool strong = false;  // §8.4
   bool on_mbarrier = false;
-  Address address;      // of its first byte
-  int bytes = 0;        // 0 for a fence
-  int element = 0;      // the first that it moves, of a vector
+  Address address;  // of its first byte
+  int bytes = 0;    // 0 for a fence
+  int element = 0;  // the first that it moves, of a vector
   const Instruction* instruction = nullptr;
 
   [[nodiscard]] bool is_access() const { return bytes > 0; }
