@@ -3,6 +3,7 @@
 import functools
 import json
 import os
+import re
 import subprocess
 import tempfile
 import unittest
@@ -41,6 +42,11 @@ class CliTest(unittest.TestCase):
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(content.encode() if isinstance(content, str) else content)
         return path
+
+    def skip_without(self, *tools: str) -> None:
+        """`tools` are rows of `dogcat devices`. The compiler there is NVRTC, which a build without CUDA lacks."""
+        if missing := re.search(rf"^({'|'.join(tools)}) +missing.*", self.dogcat("devices").stdout, re.MULTILINE):
+            self.skipTest(missing[0])
 
     def read_json(self, name: Union[str, Path]) -> Any:
         return json.loads((self.folder / name).read_text(encoding="utf-8"))

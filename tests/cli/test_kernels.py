@@ -48,11 +48,15 @@ class CudaSources(KernelTest):
         super().setUp()
         self.write("kernels.cu", SOURCE)
 
-    def test_sound_kernels_hold_by_either_compiler(self):
+    def test_sound_kernels_hold(self):
         for name, row in SOUND.items():
-            for env in [{}, {"DOGCAT_NVCC": "none"}] if name == "dimensions" else [{}]:
-                result = self.check(launching(name, *row), env=env)
-                self.assertEqual((result["condition_holds"], result["races"]), (True, []), (name, env))
+            result = self.check(launching(name, *row))
+            self.assertEqual((result["condition_holds"], result["races"]), (True, []), name)
+
+    def test_nvrtc_stands_in_for_nvcc(self):
+        self.skip_without("compiler")
+        result = self.check(launching("t", *SOUND["dimensions"]), env={"DOGCAT_NVCC": "none"})
+        self.assertEqual((result["condition_holds"], result["races"]), (True, []))
 
     def test_arguments_choose_overloads_and_deduce_templates_beside_host_code(self):
         self.write("kernels.cu", SOURCE + "#include <array>\nint main() { return std::array<int, 1>{}[0]; }\n")
@@ -86,6 +90,7 @@ class CudaSources(KernelTest):
             self.assertEqual(result.get("condition_holds") is True, holds)
 
     def test_only_bodies_that_cannot_hang_it_go_to_the_engine_for_tables(self):
+        self.skip_without("compiler")
         for body, in_waves, why in [("dogcat::spin_until([&] { return atomicAdd(&x, 0) == 0; });", False, "bounded"),
                                     ("while (atomicAdd(&x, 0) == 1) {}", True, "a loop of its own"),
                                     ("__syncthreads();", True, "a block there holds many instances"),

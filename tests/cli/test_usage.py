@@ -97,8 +97,7 @@ class Looking(CliTest):
         self.assertIn("st.relaxed.gpu", self.dogcat("show", "a.litmus", "--cuda").stdout)
 
     def test_show_compiles_without_a_gpu(self):
-        if re.search(r"^(compiler|disassembler) +missing", self.dogcat("devices").stdout, re.MULTILINE):
-            self.skipTest("needs NVRTC and nvdisasm")
+        self.skip_without("compiler", "disassembler")
         test = self.write("a.litmus", samples.passing())
         self.assertIn(".target sm_80", self.dogcat("show", test, "--ptx", "--arch", "sm_80").stdout)
         self.assertRegex(self.dogcat("show", test, "--sass", "--arch", "90").stdout, r"(?s)intact.*STRONG\.GPU")
