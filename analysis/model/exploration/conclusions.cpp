@@ -92,11 +92,11 @@ void find_reads_to_vary(Run& run) {
 void add_races(Run& run, TraceOfRun& trace, Exploration& found) {
   std::vector<const RacingPairs*> fresh;
   for (const auto& [instructions, pairs] : run.races) {
-    const auto is_same = [&, instructions = instructions](const DataRace& known) {
+    const auto is_same = [&racing = instructions](const DataRace& known) {
       const std::vector<TracedAccess>& accesses = known.trace->accesses;
       const Instruction* one = accesses[known.first].operation.instruction;
       const Instruction* other = accesses[known.second].operation.instruction;
-      return instructions == std::pair{one, other} || instructions == std::pair{other, one};
+      return racing == std::pair{one, other} || racing == std::pair{other, one};
     };
     if (std::ranges::none_of(found.races, is_same)) fresh.push_back(&pairs);
     if (pairs.kind != RaceKind::plain) run.lessons.gaps.insert("the model is silent about a race of this kind");

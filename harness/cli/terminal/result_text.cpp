@@ -16,7 +16,7 @@ namespace {
 using report::rounded_count;
 using report::single_line;
 
-constexpr std::size_t margin = 6;
+constexpr std::size_t detail_margin = 6;
 
 bool asks_for_hybrids(const Formula& formula) {
   return formula.kind == Formula::Kind::hybrid ||
@@ -97,7 +97,7 @@ std::string notes(const TestResult& result, bool detailed) {
       if (result.reason.find(finding) == std::string::npos) text += "audit: " + finding + '\n';
     }
   }
-  return indented(text, margin);
+  return indented(text, detail_margin);
 }
 
 std::string details(const TestResult& result, const Terminal& terminal) {
@@ -109,10 +109,10 @@ std::string details(const TestResult& result, const Terminal& terminal) {
     facts += fmt::format("\nwith 95% confidence, a round shows * with a chance below {:.2g}",
                          *result.target.rate_upper_bound);
   }
-  std::string text = '\n' + indented(result.description, margin);
+  std::string text = '\n' + indented(result.description, detail_margin);
   text += "    * " + single_line(result.condition) + "\n\n" + histogram_text(result, terminal) + '\n';
-  text += terminal.paint(Ink::faint, indented(facts, margin));
-  if (!result.explanation.empty()) text += '\n' + indented(result.explanation, margin);
+  text += terminal.paint(Ink::faint, indented(facts, detail_margin));
+  if (!result.explanation.empty()) text += '\n' + indented(result.explanation, detail_margin);
   return text + '\n';
 }
 
