@@ -63,7 +63,7 @@ Distance Narrator::distance(int lane, int other) const {
   if (reaches(Scope::cta, from, to)) return from.warp == to.warp ? Distance::warp : Distance::block;
   if (reaches(Scope::cluster, from, to)) return Distance::cluster;
   if (!reaches(Scope::gpu, from, to)) return Distance::system;
-  const bool same_launch = test_.launches.empty() || workload_.lanes[lane].grid == workload_.lanes[other].grid;
+  const bool same_launch = submission(lane) == submission(other);
   return same_launch ? Distance::grid : Distance::launches;
 }
 

@@ -36,6 +36,7 @@ class Narrator {
   [[nodiscard]] const Test& test() const { return test_; }
   [[nodiscard]] const Workload& workload() const { return workload_; }
   [[nodiscard]] const Placement& placement(int lane) const { return workload_.lanes[lane].placement; }
+  [[nodiscard]] int submission(int lane) const { return workload_.grids[workload_.lanes[lane].grid].submission; }
   [[nodiscard]] Distance distance(int lane, int other) const;
   [[nodiscard]] const ReadUse& use(LanePosition read) const;
   // Whether the loop that holds the instruction reads nothing.

@@ -7,6 +7,7 @@
 
 #include "kernels/rewrite/body_snippets.hpp"
 #include "kernels/rewrite/function_rewriter.hpp"
+#include "litmus/ir/grid_order.hpp"
 #include "litmus/support/error.hpp"
 #include "litmus/workload/compiled_code.hpp"
 
@@ -219,8 +220,9 @@ class ModuleWriter {
 };
 
 void require_one_stream(const Test& test) {
-  for (std::size_t index = 1; index < test.launches.size(); ++index) {
-    if (test.launches[index].stage != test.launches[index - 1].stage) continue;
+  const std::vector<Submission> submissions = submissions_of(test);
+  if (shares_a_gpu(submissions) && test.has_cpp_bodies()) throw Unsupported{"its bodies are in several grids"};
+  if (!test.launches.empty() && !is_serial(submissions)) {
     throw Unsupported{"its launches overlap, and a run makes them one after the other"};
   }
   for (const Thread& body : test.threads) {

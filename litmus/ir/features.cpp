@@ -1,6 +1,7 @@
 #include "litmus/ir/features.hpp"
 
 #include "litmus/ir/calculation.hpp"
+#include "litmus/ir/grid_order.hpp"
 
 namespace dogcat {
 namespace {
@@ -30,6 +31,7 @@ std::string_view beyond_enumeration(const Instruction& instruction) {
 }
 
 std::string_view first_feature(const Test& test, std::string_view (*feature_of)(const Instruction&)) {
+  if (!test.is_compiled() && shares_a_gpu(submissions_of(test))) return "several grids";
   for (const Thread& thread : test.threads) {
     for (const Instruction& instruction : thread.code) {
       if (const std::string_view feature = feature_of(instruction); !feature.empty()) return feature;

@@ -102,7 +102,7 @@ enum class Opcode : std::uint8_t {
   atomic,          // results <- [address], which becomes arithmetic(old, operands); cas takes {expected, new}
   reduction,       // an atomic with no result
   fence,           // order, scope
-  proxy_fence,     // proxy; for Proxy::async, address.space limits it to that space
+  proxy_fence,     // proxy; for Proxy::async, address.space limits it, and `scope` is cta for `.shared::cta`
   move,            // results[0] <- operands[0]
   compute,         // results <- calculate(operands)
   label,           // label
@@ -154,8 +154,8 @@ enum class AsyncAction : std::uint8_t {
   test_token,   // token. test_wait and try_wait, whose result is a predicate
   test_parity,  // parity
   copy,         // size, size of the source. cp.async, from `source`
-  bulk_copy,    // size. It completes on `signal`, or else in a bulk group
-  bulk_reduce,  // likewise, by `arithmetic` on elements of `type`
+  bulk_copy,    // size, and only for a multicast its mask. It completes on `signal`, or else in a bulk group
+  bulk_reduce,  // size. Likewise, by `arithmetic` on elements of `type`
   store,        // a value for each element. st.async, which completes on `signal`
   reduce,       // value. red.async, likewise
   commit,
@@ -167,6 +167,11 @@ enum class AsyncAction : std::uint8_t {
   bulk_wait,       // how many groups may be pending
   bulk_wait_read,  // likewise
   release_inits,   // fence.mbarrier_init
+  // The `.sync_restrict` fences, which order only shared memory. With Proxy::async, only towards that proxy.
+  release_shared,
+  acquire_shared,
+  launch_dependents,  // griddepcontrol
+  wait_for_grids,
 };
 
 struct Instruction {
@@ -208,6 +213,7 @@ struct Instruction {
   [[nodiscard]] bool is_barrier() const { return opcode == Opcode::barrier_sync || opcode == Opcode::barrier_arrive; }
   [[nodiscard]] bool jumps() const { return opcode == Opcode::jump || opcode == Opcode::branch; }
   [[nodiscard]] bool copies() const { return action >= AsyncAction::copy && action <= AsyncAction::bulk_reduce; }
+  [[nodiscard]] bool multicasts() const { return action == AsyncAction::bulk_copy && operands.size() > 1; }
   // `address`, `source` and `signal`; null for those that it does not have.
   [[nodiscard]] std::array<const Address*, 3> addresses() const {
     const bool has_address = accesses_memory() || (action >= AsyncAction::init && action <= AsyncAction::reduce) ||

@@ -77,6 +77,7 @@ constexpr auto make_forms() {
       across_warp("activemask", Collective::active_mask),
       {"mbarrier", Opcode::asynchronous},
       {"cp", Opcode::asynchronous},
+      {"griddepcontrol", Opcode::asynchronous},
       {"nanosleep", Opcode::pause},
       {"prefetch", Opcode::pause},
       {"prefetchu", Opcode::pause},

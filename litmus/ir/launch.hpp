@@ -24,13 +24,20 @@ struct LaunchArgument {
   bool operator==(const LaunchArgument&) const = default;
 };
 
+// Where a grid is put to work. grid_order.hpp says what follows from it.
+struct Submission {
+  int gpu = 0;
+  int stream = 0;          // of that GPU. 0 is CUDA's default stream, which waits for all others, and they for it
+  bool dependent = false;  // a programmatic dependent launch, which may overlap the grids before it in its stream
+  bool operator==(const Submission&) const = default;
+};
+
 struct KernelLaunch {
   std::string kernel;  // with its namespaces and template arguments
   Dim3 blocks{1, 1, 1};
   Dim3 threads{1, 1, 1};
   int dynamic_shared_bytes = 0;
-  int stream = 0;  // 0 is CUDA's default stream, which waits for all others, and they for it
-  int stage = 0;   // what the streams come to: it starts when every launch of a lower stage has ended
+  Submission submission;
   bool cooperative = false;
   std::optional<Dim3> cluster;
   std::vector<LaunchArgument> arguments;

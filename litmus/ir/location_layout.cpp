@@ -15,7 +15,8 @@ bool runs_in(const Thread& thread, int cta) {
 // The first thread that names the location tells on which GPU its block is; a body names them all.
 int home_gpu(const Test& test, int location) {
   const auto names_it = [&](const Instruction& each) {
-    return each.accesses_memory() && each.address.location == location;
+    const auto is_it = [&](const Address* address) { return address != nullptr && address->location == location; };
+    return std::ranges::any_of(each.addresses(), is_it);
   };
   for (const Thread& thread : test.threads) {
     if (thread.body || std::any_of(thread.code.begin(), thread.code.end(), names_it)) return thread.placement.gpu;

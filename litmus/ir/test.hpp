@@ -26,6 +26,7 @@ struct Location {
   Space space = Space::global;
   int home_cta = 0;                  // shared memory: the block that holds it
   std::vector<Value> initial = {0};  // one for each element
+  std::optional<int> home_gpu;       // global memory: the GPU that holds it, if the test says
   [[nodiscard]] int bytes() const { return type.bytes * count; }
   bool operator==(const Location&) const = default;
 };
@@ -55,6 +56,10 @@ struct Thread {
   // A body may run in several blocks (cta, cta + 1, ...) or several lanes of a warp. The last copy is the observed one.
   int blocks = 1;
   int lanes = 1;
+  // A GPU's grids are launched in the order of their numbers. All threads of one have its stream and `dependent`.
+  int grid = 0;
+  int stream = 0;
+  bool dependent = false;
   bool operator==(const Thread&) const = default;
 };
 

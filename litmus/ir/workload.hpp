@@ -14,7 +14,7 @@
 
 namespace dogcat {
 
-// What the threads of one launch, or the copies of one body, have in common.
+// What the threads of one launch, the copies of one body, or the one thread of a column have in common.
 struct Grid {
   int kernel = 0;
   Dim3 blocks{1, 1, 1};
@@ -22,8 +22,9 @@ struct Grid {
   Dim3 cluster{1, 1, 1};  // in blocks
   int dynamic_shared_bytes = 0;
   std::vector<std::uint8_t> arguments;  // the kernel's parameter space
-  int stage = 0;                        // it starts when every grid of a lower stage has ended
-  bool cooperative = false;             // if not, %envreg1 and %envreg2 are zero
+  int submission = 0;                   // which of Workload::submissions it is, or is a part of; negative on the host
+  std::uint64_t workspace = 0;  // of a cooperative launch: where its barrier is, which %envreg1 and %envreg2 hold
+  bool cooperative = false;
 };
 
 struct Lane {
@@ -47,7 +48,8 @@ struct Probe {
 };
 
 struct Workload {
-  Module module;  // its variables include the test's locations
+  Module module;                        // its variables include the test's locations
+  std::vector<Submission> submissions;  // in the order in which the host makes them
   std::vector<Grid> grids;
   std::vector<Lane> lanes;
   std::vector<std::uint64_t> locations;  // the generic address of each of the test's locations

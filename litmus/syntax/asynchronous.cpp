@@ -1,4 +1,4 @@
-// asynchronous.cpp: reads the mnemonics of mbarriers and asynchronous copies.
+// asynchronous.cpp: reads the mnemonics of mbarriers, asynchronous copies, their fences, and `griddepcontrol`.
 #include "litmus/syntax/keywords.hpp"
 #include "litmus/syntax/qualifiers.hpp"
 
@@ -11,16 +11,16 @@ class AsynchronousReader {
 
   void read() {
     in_.opcode = Opcode::asynchronous;
-    if (words_.take_one_of({"tensor", "prefetch", "pending_count", "multicast::cluster", "cp_mask"}))
-      words_.not_supported();
+    if (words_.take_one_of({"tensor", "prefetch", "pending_count", "cp_mask"})) words_.not_supported();
     if (words_.base() == "mbarrier") {
       read_mbarrier();
     } else if (words_.base() == "cp") {
       read_copy();
     } else if (words_.base() == "fence") {
-      in_.action = AsyncAction::release_inits;
-      in_.order = *orders.find(words_.require({"release"}));
-      in_.scope = *scopes.find(words_.require({"cluster"}));
+      read_restricted_fence();
+    } else if (words_.base() == "griddepcontrol") {
+      const bool waits = words_.require({"launch_dependents", "wait"}) == "wait";
+      in_.action = waits ? AsyncAction::wait_for_grids : AsyncAction::launch_dependents;
     } else {
       read_remote_write();
     }
@@ -41,6 +41,23 @@ class AsynchronousReader {
     statement_.addresses[0].space = next_space();
     if (statement_.addresses[0].space == StateSpace::global)
       words_.fail("this works on shared memory", "write '.shared'");
+  }
+
+  void read_restricted_fence() {
+    if (has("mbarrier_init")) {
+      in_.action = AsyncAction::release_inits;
+      in_.order = *orders.find(words_.require({"release"}));
+    } else {
+      if (has("proxy")) {
+        words_.require({"async::generic"});
+        in_.proxy = Proxy::async;
+      }
+      in_.order = *orders.find(words_.require({"release", "acquire"}));
+      const bool releases = in_.order == Order::release;
+      in_.action = releases ? AsyncAction::release_shared : AsyncAction::acquire_shared;
+      if (!has(releases ? "sync_restrict::shared::cta" : "sync_restrict::shared::cluster")) words_.not_supported();
+    }
+    in_.scope = *scopes.find(words_.require({"cluster"}));
   }
 
   void read_mbarrier() {
@@ -102,6 +119,8 @@ class AsynchronousReader {
     words_.require({to_shared ? "mbarrier::complete_tx::bytes" : "bulk_group"});
     if (to_shared) in_.signal.emplace();
     signal.space = StateSpace::shared;
+    statement_.multicasts =
+        in_.action == AsyncAction::bulk_copy && from.space == StateSpace::global && has("multicast::cluster");
     if (in_.action == AsyncAction::bulk_reduce) read_reduction(Scope::gpu);
   }
 

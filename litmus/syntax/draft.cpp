@@ -153,6 +153,7 @@ Test read_test(const Source& source) {
   resolve_types(draft);
   draft.test.names_only_s32 = typed && !has_types(draft.test);
   resolve_places(draft);
+  resolve_grids(draft);
   read_conditions(scanner, draft);
   // Only C++ tells R0 from r0.
   for (Thread& thread : draft.test.threads) {

@@ -16,6 +16,7 @@ struct LocationDraft {
   std::optional<Type> type;
   std::optional<Space> space;
   std::optional<int> home_cta;
+  std::optional<int> home_gpu;
   std::vector<Word> initial;  // none, one for all elements, or one for each
 };
 
@@ -49,6 +50,7 @@ struct ThreadDraft {
   std::vector<InstructionDraft> code;
   bool takes_addresses = false;
   bool exits_early = false;
+  bool names_stream = false;
 };
 
 // `locations`, `threads` and each thread's `registers` run parallel to those of `test`.
@@ -88,10 +90,13 @@ void read_threads(Scanner& scanner, Draft& draft);
 void lower_tables(Draft& draft);
 void resolve_types(Draft& draft);
 void resolve_places(Draft& draft);
+void resolve_grids(Draft& draft);
 void read_conditions(Scanner& scanner, Draft& draft);
 
 // One instruction of `thread`, which joins its code.
 void read_instruction(Scanner& scanner, Draft& draft, int thread);
+// Refuses a dependent launch that has nothing to depend on. The index is into submissions_of().
+void require_primary(const Draft& draft, int submission, std::size_t offset);
 [[nodiscard]] bool at_scope_tree(const Scanner& scanner);
 void read_scope_tree(Scanner& scanner, Draft& draft);
 // Whether the final condition, or a `locations` or `filter` before it, comes next.

@@ -135,6 +135,8 @@ std::vector<Word> read_initial_values(Scanner& scanner, int count) {
   return values;
 }
 
+bool at_home_gpu(Scanner scanner) { return scanner.accept("@") && scanner.at_keyword("gpu"); }
+
 void read_location(Scanner& scanner, Draft& draft, const Word& name, LocationDraft declared) {
   int count = 1;
   if (scanner.accept("[")) {
@@ -145,6 +147,10 @@ void read_location(Scanner& scanner, Draft& draft, const Word& name, LocationDra
   if (declared.space == Space::shared && scanner.accept("@")) {
     if (!scanner.accept_keyword("cta")) scanner.expected("'cta'", "write 'shared u32 x = 0 @ cta 1;'");
     declared.home_cta = scanner.number("the number of a block", 0, limits::place_number);
+  } else if (declared.space != Space::host && at_home_gpu(scanner)) {
+    scanner.accept("@");
+    scanner = scanner.after_word();
+    declared.home_gpu = scanner.number("the number of a GPU", 0, limits::place_number);
   }
   const bool repeated = draft.find_location(name.text).has_value();
   const Address address = draft.location(name);
@@ -153,7 +159,8 @@ void read_location(Scanner& scanner, Draft& draft, const Word& name, LocationDra
   const auto same_text = [](const Word& left, const Word& right) { return left.text == right.text; };
   check_repeat(draft.source, name,
                !repeated || (address.alias < 0 && known.type == declared.type && known.space == declared.space &&
-                             known.home_cta == declared.home_cta && known_count == count &&
+                             known.home_cta == declared.home_cta && known.home_gpu == declared.home_gpu &&
+                             known_count == count &&
                              std::equal(known.initial.begin(), known.initial.end(), declared.initial.begin(),
                                         declared.initial.end(), same_text)));
   known = std::move(declared);
@@ -188,7 +195,7 @@ void read_declaration(Scanner& scanner, Draft& draft) {
   const Word name = scanner.name("a location, a register or '}'", entry_hint);
   if (declared.type == predicate_type)
     draft.source.fail(name.offset, "a predicate cannot be in memory", "write 'pred P0:p;'");
-  if (!declared.space && !declared.type && scanner.accept("@")) {
+  if (!declared.space && !declared.type && !at_home_gpu(scanner) && scanner.accept("@")) {
     read_alias(scanner, draft, name);
   } else {
     read_location(scanner, draft, name, std::move(declared));

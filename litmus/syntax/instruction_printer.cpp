@@ -29,7 +29,9 @@ class InstructionPrinter {
       case Opcode::reduction: return line(access(), {address(in_.address), data()});
       case Opcode::atomic: return line(access(), {braced(results()), address(in_.address), data()});
       case Opcode::fence: return "fence." + orders[in_.order] + "." + scopes[in_.scope];
-      case Opcode::proxy_fence: return "fence.proxy." + proxies[in_.proxy] + space_qualifier(in_.address.space);
+      case Opcode::proxy_fence:
+        return "fence.proxy." + proxies[in_.proxy] +
+               space_qualifier(in_.address.space, in_.scope == Scope::cta ? "::cta" : "::cluster");
       case Opcode::asynchronous: return asynchronous();
       case Opcode::move: return line(move_mnemonic(), {braced(results()), data()});
       case Opcode::compute: return calculation();
@@ -135,7 +137,12 @@ class InstructionPrinter {
       targets.resize(1, "_");
     }
     if (in_.action > AsyncAction::inval) text += "." + orders[in_.order] + "." + scopes[in_.scope];
-    return line(text + space_of(in_.address, "") + ".b64", {join(targets, ""), address(in_.address), join(items, "")});
+    // A register may hold a peer's address, wherever PTX allows one.
+    const Address& word = in_.address;
+    const bool is_remote = word.location < 0 ? in_.action > AsyncAction::inval && in_.results.empty()
+                                             : test_.locations.at(word.location).home_cta != thread_.placement.cta;
+    return line(text + space_of(word, is_remote ? "::cluster" : "") + ".b64",
+                {join(targets, ""), address(in_.address), join(items, "")});
   }
 
   [[nodiscard]] std::string transfer() const {
@@ -146,6 +153,11 @@ class InstructionPrinter {
     std::string text;
     if (in_.action == copy) text = "cp.async." + in_.cache_hint + target + ".global";
     if (in_.action == bulk_copy) text = "cp.async.bulk" + target + space_of(in_.source) + completion;
+    if (in_.multicasts()) {
+      const Items sizes = operands();
+      return line(text + ".multicast::cluster",
+                  {address(in_.address), address(in_.source), sizes[0], address(in_.signal.value()), sizes[1]});
+    }
     if (in_.action == bulk_reduce)
       text = "cp.reduce.async.bulk" + target + space_of(in_.source) + completion + reduction;
     if (in_.action == store) text = "st.async" + target + completion + type();
@@ -165,8 +177,13 @@ class InstructionPrinter {
                                    "cp.async.bulk.commit_group",
                                    "cp.async.bulk.wait_group",
                                    "cp.async.bulk.wait_group.read",
-                                   "fence.mbarrier_init.release.cluster"};
-    const std::string text = mnemonics.at(static_cast<int>(in_.action) - static_cast<int>(AsyncAction::commit));
+                                   "fence.mbarrier_init.release.cluster",
+                                   "fence.release.sync_restrict::shared::cta.cluster",
+                                   "fence.acquire.sync_restrict::shared::cluster.cluster",
+                                   "griddepcontrol.launch_dependents",
+                                   "griddepcontrol.wait"};
+    std::string text = mnemonics.at(static_cast<int>(in_.action) - static_cast<int>(AsyncAction::commit));
+    if (in_.proxy == Proxy::async) text.insert(text.find('.'), ".proxy.async::generic");
     if (in_.addresses()[0] == nullptr) return line(text, {data()});
     return line(text + space_of(in_.address, "") + ".b64", {address(in_.address)});
   }

@@ -57,6 +57,13 @@ void read_attributes(Scanner& scanner, KernelLaunch& launch) {
   while (true) {
     if (scanner.at_keyword("cooperative") && scanner.after_word().at_name()) {
       launch.cooperative = scanner.accept_keyword("cooperative");
+    } else if (scanner.at_keyword("dependent") && scanner.after_word().at_name()) {
+      launch.submission.dependent = scanner.accept_keyword("dependent");
+    } else if (scanner.at_keyword("gpu") && scanner.after_word().at("(")) {
+      scanner = scanner.after_word();
+      scanner.accept("(");
+      launch.submission.gpu = read_in_range(scanner, "the number of a GPU", 0, limits::place_number);
+      scanner.expect(")", "write it like this: launch gpu(1) k<<<1, 32>>>(a)");
     } else if (scanner.at_keyword("cluster") && scanner.after_word().at("(")) {
       scanner = scanner.after_word();
       launch.cluster = read_size_list(scanner, "blocks in a cluster", limits::cluster_blocks);
@@ -93,7 +100,7 @@ void read_configuration(Scanner& scanner, KernelLaunch& launch) {
   launch.threads = read_dim3(scanner, "threads in a block", limits::block_threads);
   if (scanner.accept(",")) {
     launch.dynamic_shared_bytes = read_in_range(scanner, "the dynamic shared bytes", 0, limits::dynamic_shared_bytes);
-    if (scanner.accept(",")) launch.stream = scanner.number("the number of a stream", 0, limits::launches);
+    if (scanner.accept(",")) launch.submission.stream = scanner.number("the number of a stream", 0, limits::launches);
   }
   if (!accept_chevrons(scanner, ">")) scanner.expected("'>>>'", launch_hint);
   for (std::size_t axis = 0; launch.cluster && axis < launch.blocks.size(); ++axis) {
@@ -170,22 +177,6 @@ void read_arguments(Scanner& scanner, const Draft& draft, KernelLaunch& launch) 
   scanner.expect(")", "an argument is a location, a location plus a number of elements, or a number");
 }
 
-// Stages can say that launches overlap only if each of them overlaps all the others.
-int stage_of(const Draft& draft, const KernelLaunch& launch, std::size_t offset) {
-  const std::vector<KernelLaunch>& earlier = draft.test.launches;
-  if (earlier.empty()) return 0;
-  const auto since =
-      std::find_if(earlier.rbegin(), earlier.rend(), [](const KernelLaunch& each) { return each.stream == 0; });
-  const auto same =
-      std::count_if(earlier.rbegin(), since, [&](const KernelLaunch& each) { return each.stream == launch.stream; });
-  if (launch.stream == 0 || same == since - earlier.rbegin()) return earlier.back().stage + 1;
-  if (same > 0 || std::prev(since)->stage != earlier.back().stage) {
-    draft.source.fail(offset, "dogcat does not support several launches in one stream beside another stream",
-                      "give each overlapping launch a stream of its own, and put the others in stream 0");
-  }
-  return earlier.back().stage;
-}
-
 void read_launch(Scanner& scanner, Draft& draft) {
   const std::size_t offset = scanner.offset();
   KernelLaunch launch{.position = draft.source.position(offset)};
@@ -193,9 +184,9 @@ void read_launch(Scanner& scanner, Draft& draft) {
   launch.kernel = read_kernel_name(scanner);
   read_configuration(scanner, launch);
   read_arguments(scanner, draft, launch);
-  launch.stage = stage_of(draft, launch, offset);
   std::vector<KernelLaunch>& launches = draft.test.launches;
   launches.push_back(std::move(launch));
+  require_primary(draft, static_cast<int>(launches.size()) - 1, offset);
   draft.source.limit(offset, launches.size(), limits::launches, "launches");
   std::size_t threads = 0;
   for (const KernelLaunch& each : launches)
@@ -271,10 +262,13 @@ void read_launches(Scanner& scanner, Draft& draft) {
 
 std::string print_launch(const Test& test, const KernelLaunch& launch) {
   std::string text = launch.cooperative ? "launch cooperative " : "launch ";
+  if (launch.submission.dependent) text += "dependent ";
+  if (launch.submission.gpu > 0) text += fmt::format("gpu({}) ", launch.submission.gpu);
   if (launch.cluster) text += "cluster(" + print_size_list(*launch.cluster) + ") ";
   text += fmt::format("{}<<<{}, {}", launch.kernel, print_dim3(launch.blocks), print_dim3(launch.threads));
-  if (launch.dynamic_shared_bytes > 0 || launch.stream > 0) text += fmt::format(", {}", launch.dynamic_shared_bytes);
-  if (launch.stream > 0) text += fmt::format(", {}", launch.stream);
+  if (launch.dynamic_shared_bytes > 0 || launch.submission.stream > 0)
+    text += fmt::format(", {}", launch.dynamic_shared_bytes);
+  if (launch.submission.stream > 0) text += fmt::format(", {}", launch.submission.stream);
   std::vector<std::string> arguments;
   arguments.reserve(launch.arguments.size());
   for (const LaunchArgument& argument : launch.arguments) {

@@ -29,9 +29,8 @@ class MnemonicReader : Qualifiers {
     instruction_.arithmetic = form->arithmetic;
     instruction_.relation = form->relation;
     instruction_.collective = form->collective;
-    if (base_ == "fence"                  ? take_one_of({"mbarrier_init"})
-        : base_ == "st" || base_ == "red" ? take_one_of({"async"})
-                                          : std::nullopt) {
+    const bool is_restricted = base_ == "fence" && (has_prefixed("mbarrier_init") || has_prefixed("sync_restrict"));
+    if (is_restricted || ((base_ == "st" || base_ == "red") && take_one_of({"async"}))) {
       instruction_.opcode = Opcode::asynchronous;
     }
     switch (instruction_.opcode) {
@@ -195,6 +194,7 @@ class MnemonicReader : Qualifiers {
       if (proxy != Proxy::async) return;
       if (const auto space = take_one_of({"global", "shared::cta", "shared::cluster"})) {
         instruction_.address.space = space == "global" ? StateSpace::global : StateSpace::shared;
+        if (space == "shared::cta") instruction_.scope = Scope::cta;
       }
       return;
     }

@@ -28,6 +28,7 @@ std::string print_location(const Location& location, bool typed) {
     values.push_back(print_constant(value, location.type));
   }
   text += " = " + (uniform ? values[0] : "{" + join(values, ", ") + "}");
+  if (location.home_gpu) text += " @ gpu " + std::to_string(*location.home_gpu);
   return location.space == Space::shared ? text + " @ cta " + std::to_string(location.home_cta) : text;
 }
 
@@ -77,6 +78,9 @@ std::string print_thread_head(const Test& test, int index) {
   text += "cta " + std::to_string(place.cta);
   if (thread.blocks > 1) text += ".." + std::to_string(place.cta + thread.blocks - 1);
   text += ",gpu " + std::to_string(place.gpu);
+  if (thread.grid > 0) text += ",grid " + std::to_string(thread.grid);
+  if (thread.stream > 0) text += ",stream " + std::to_string(thread.stream);
+  if (thread.dependent) text += ",dependent";
   if (place.cluster) text += ",cluster " + std::to_string(*place.cluster);
   if (place.warp) text += ",warp " + std::to_string(*place.warp);
   return thread.lanes > 1 ? text + ",lanes " + std::to_string(thread.lanes) : text;

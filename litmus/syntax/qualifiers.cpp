@@ -9,7 +9,7 @@ namespace {
 
 // No slip of the pen, and so worth no suggestion.
 constexpr std::string_view unsupported_instructions =
-    "alloca brkpt brx call clusterlaunchcontrol discard griddepcontrol istypep ldmatrix mma movmatrix "
+    "alloca brkpt brx call clusterlaunchcontrol discard istypep ldmatrix mma movmatrix "
     "multimem pmevent setmaxnreg stackrestore stacksave stmatrix suq tcgen05 tensormap tex tld4 txq vabsdiff vabsdiff2 "
     "vabsdiff4 vadd vadd2 vadd4 vavrg2 vavrg4 vmad vmax vmax2 vmax4 vmin vmin2 vmin4 vset vset2 vset4 vshl vshr vsub "
     "vsub2 vsub4 wgmma wmma";
@@ -125,7 +125,7 @@ void Qualifiers::unknown_instruction() const {
 void Qualifiers::finish() const {
   if (words_.empty()) return;
   const auto& [word, lower] = words_.front();
-  if (lower == "bulk" || lower.starts_with("sync_restrict")) not_supported();
+  if (lower == "bulk") not_supported();
   std::vector<std::string> known{"global", "shared"};
   known.insert(known.end(), orders.words.begin(), orders.words.end());
   known.insert(known.end(), scopes.words.begin(), scopes.words.end());

@@ -18,6 +18,10 @@ class Qualifiers {
   [[nodiscard]] Word whole() const { return whole_; }
   [[nodiscard]] std::size_t remaining() const { return words_.size(); }
 
+  [[nodiscard]] bool has_prefixed(std::string_view prefix) const {
+    return std::ranges::any_of(words_, [&](const Qualifier& word) { return word.lower.starts_with(prefix); });
+  }
+
   // Removes the first qualifier that `meaning` knows, and returns what it means.
   template <typename Meaning>
   auto take_first(const Meaning& meaning) -> decltype(meaning(std::string{})) {
@@ -71,7 +75,7 @@ class Qualifiers {
 
 // Picks a `compute`'s row of the instruction table by its types, and reads the modifiers that the row allows.
 void read_calculation(Qualifiers& qualifiers, Statement& statement, bool compiled);
-// `mbarrier`, `cp`, and with their `.async` or `.mbarrier_init` already taken, `st`, `red` and `fence`.
+// `mbarrier`, `cp`, `griddepcontrol`, a fence that orders only some accesses, and `st` and `red` after their `.async`.
 void read_asynchronous(Qualifiers& qualifiers, Statement& statement);
 
 }  // namespace dogcat::syntax

@@ -250,12 +250,13 @@ class OperandReader {
       read_operand();
     }
     if (instruction_.signal) read_address(2);
+    if (statement_.multicasts) read_operand();
     // What may follow: the size of a copy's source, and then a cache policy; or how long try_wait may sleep.
     for (int more = (action == copy || tests ? 1 : 0) + (statement_.has_policy ? 1 : 0); more > 0 && scanner_.at(",");
          --more) {
       read_operand();
     }
-    if (operands.size() > 1 && (tests || statement_.has_policy)) operands.pop_back();
+    if (operands.size() > (statement_.multicasts ? 2 : 1) && (tests || statement_.has_policy)) operands.pop_back();
     if (action == copy && operands.size() == 1) operands.push_back(operands.front());
   }
 

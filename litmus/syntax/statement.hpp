@@ -40,6 +40,7 @@ struct Statement {
   bool counts_threads = false;  // a barrier in real PTX's spelling, whose second operand is not the tables'
   bool has_policy = false;      // `.L2::cache_hint`, which adds an operand
   bool expects_bytes = false;   // an arrival whose operand is not its count
+  bool multicasts = false;
 
   std::optional<Token> guard;
   std::vector<Token> results;

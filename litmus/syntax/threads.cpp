@@ -29,8 +29,14 @@ void read_place(Scanner& scanner, Thread& thread) {
     placement.warp = number();
   } else if (scanner.accept_keyword("lanes")) {
     thread.lanes = scanner.number("the number of lanes", 1, warp_size);
+  } else if (scanner.accept_keyword("grid")) {
+    thread.grid = number();
+  } else if (scanner.accept_keyword("stream")) {
+    thread.stream = number();
+  } else if (scanner.accept_keyword("dependent")) {
+    thread.dependent = true;
   } else {
-    scanner.expected("cta, gpu, cluster, warp, lanes or host", place_hint);
+    scanner.expected("cta, gpu, cluster, warp, lanes, grid, stream, dependent or host", place_hint);
   }
 }
 
@@ -58,6 +64,7 @@ void read_thread_head(Scanner& scanner, Draft& draft, int index) {
     }
     read_place(scanner, thread);
   } while (scanner.accept(","));
+  draft.threads[index].names_stream = given.contains("stream");
   if (!given.contains("cta")) draft.source.fail(offset, "P" + number + " names no block", std::string{place_hint});
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "litmus/ir/grid_order.hpp"
 #include "litmus/ir/location_layout.hpp"
 #include "litmus/ir/outcome.hpp"
 #include "litmus/support/error.hpp"
@@ -23,7 +24,7 @@ int add_launched_lanes(Workload& workload, bool has_clusters, int first_block) {
   const Grid& grid = workload.grids.back();
   for (int block = 0; block < volume(grid.blocks); ++block) {
     Lane lane{.grid = static_cast<int>(workload.grids.size()) - 1,
-              .placement = {.cta = first_block + block},
+              .placement = {.gpu = workload.submissions[grid.submission].gpu, .cta = first_block + block},
               .block_index = coordinates(block, grid.blocks)};
     int corner = 0;  // a cluster goes by the number of its first block
     for (int axis = 2; axis >= 0; --axis) {
@@ -56,15 +57,17 @@ void add_launches(const Test& test, const CompiledCode& code, const std::vector<
                               .cluster = cluster.value_or(Dim3{1, 1, 1}),
                               .dynamic_shared_bytes = launch.dynamic_shared_bytes,
                               .arguments = pack_arguments(test, launch, signature, workload.locations),
-                              .stage = launch.stage,
+                              .submission = static_cast<int>(index),
                               .cooperative = launch.cooperative});
     first_block = add_launched_lanes(workload, cluster.has_value(), first_block);
-  }
-  if (std::any_of(test.launches.begin(), test.launches.end(), std::mem_fn(&KernelLaunch::cooperative))) {
-    workload.module.variables.push_back({.name = "the grid's barrier",
-                                         .address = addresses::grid_workspace,
-                                         .bytes = grid_workspace_bytes,
-                                         .element_bytes = 4});
+    if (!launch.cooperative) continue;
+    // Launches that follow each other share one.
+    const std::uint64_t workspace =
+        addresses::grid_workspace + (is_serial(workload.submissions) ? 0 : index * addresses::global_spacing);
+    workload.grids.back().workspace = workspace;
+    if (std::ranges::count(workload.module.variables, workspace, &Variable::address) > 0) continue;
+    workload.module.variables.push_back(
+        {.name = "the grid's barrier", .address = workspace, .bytes = grid_workspace_bytes, .element_bytes = 4});
   }
 }
 
@@ -111,7 +114,8 @@ void add_bodies(const Test& test, const std::vector<int>& kernels, Workload& wor
                               .blocks = {grid.blocks, 1, 1},
                               .threads = {grid.threads, 1, 1},
                               .cluster = {grid.cluster_blocks, 1, 1},
-                              .arguments = body_arguments(test, index, workload)});
+                              .arguments = body_arguments(test, index, workload),
+                              .submission = submission_of(test, index)});
     for (int copy = 0; copy < body.blocks * body.lanes; ++copy) {
       const int block = place.first_block + copy / body.lanes * place.block_stride;
       const int thread = place.first_thread + copy % body.lanes;
@@ -140,7 +144,7 @@ Workload compiled_workload(const Test& test, const CompiledCode& code) {
         static_cast<int>(std::find(request.kernels.begin(), request.kernels.end(), name) - request.kernels.begin()));
     if (kernels.back() == std::ssize(request.kernels)) request.kernels.push_back(name);
   }
-  Workload workload{.module = read_ptx(code.ptx, code.file, request)};
+  Workload workload{.module = read_ptx(code.ptx, code.file, request), .submissions = submissions_of(test)};
   lay_out_locations(test, workload);
   test.launches.empty() ? add_bodies(test, kernels, workload) : add_launches(test, code, kernels, workload);
   return workload;

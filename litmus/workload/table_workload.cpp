@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "litmus/ir/grid_order.hpp"
 #include "litmus/ir/location_layout.hpp"
 #include "litmus/ir/outcome.hpp"
 
@@ -30,14 +31,17 @@ void add_lanes(const Test& test, Workload& workload) {
   }
   for (const Lane& lane : workload.lanes) {
     const int threads = lanes_of_a_warp * static_cast<int>(warps[{lane.placement.gpu, lane.placement.cta}].size());
-    workload.grids.push_back({.kernel = lane.grid, .blocks = {blocks, 1, 1}, .threads = {threads, 1, 1}});
+    workload.grids.push_back({.kernel = lane.grid,
+                              .blocks = {blocks, 1, 1},
+                              .threads = {threads, 1, 1},
+                              .submission = submission_of(test, lane.test_thread)});
   }
 }
 
 }  // namespace
 
 Workload table_workload(const Test& test) {
-  Workload workload;
+  Workload workload{.submissions = submissions_of(test)};
   lay_out_locations(test, workload);
   add_lanes(test, workload);
   for (const Thread& thread : test.threads) {

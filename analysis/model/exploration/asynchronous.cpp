@@ -81,7 +81,11 @@ class AsynchronousStep {
       case wait: see(copies.plain, in_.action == wait ? number(0) : 0, true); break;
       case bulk_wait:
       case bulk_wait_read: see(copies.bulk, number(0), in_.action == bulk_wait); break;
-      case release_inits: throw Unsupported{"fence.mbarrier_init is PTX that dogcat does not support"};
+      case release_inits:
+      case release_shared:
+      case acquire_shared: throw Unsupported{"a fence for only some accesses is PTX that dogcat does not support"};
+      case launch_dependents: run_.grids.launch_dependents(lane_); break;
+      case wait_for_grids: return run_.grids.wait(lane_);
       case test_token:
       case test_parity:
       case none: break;
@@ -158,7 +162,7 @@ class AsynchronousStep {
       if (run_.clocks.reaches(fence.moment, state_.progress.now)) fences.push_back(fence.moment);
     }
     run_.budget.spend(std::ssize(run_.proxy_fences));
-    return run_.clocks.joined(run_.totals.stage_clock, fences, run_.budget);
+    return run_.clocks.joined(state_.progress.ended_clock, fences, run_.budget);
   }
 
   // A copy has no scalars of its own, so it takes the size in which its shared memory is accessed otherwise.
@@ -185,6 +189,7 @@ class AsynchronousStep {
 
   // It may have to wait for a read, and then goes on where it was.
   bool make_copy() {
+    if (in_.multicasts()) throw Unsupported{"a multicast is PTX that dogcat does not support"};
     const bool from_registers = in_.action == AsyncAction::store || in_.action == AsyncAction::reduce;
     const int size = from_registers ? in_.bytes() : number(0);
     const int source_size = in_.action == AsyncAction::copy ? std::min(number(1), size) : from_registers ? 0 : size;
@@ -199,8 +204,8 @@ class AsynchronousStep {
 
     CopiesInFlight::Current& current = state_.copies.current;
     if (current.completion < 0) {
-      current = {run_.new_completion(), std::gcd(piece_bytes(*to, *from), std::gcd(size, source_size))};
-      static_cast<void>(run_.new_completion());
+      current = {run_.new_completion(lane_), std::gcd(piece_bytes(*to, *from), std::gcd(size, source_size))};
+      static_cast<void>(run_.new_completion(lane_));
     }
     const std::size_t pair = std::size_t{2} * std::countr_zero(static_cast<unsigned>(current.piece_bytes));
     const int from_clock = proxy_clock(*from);
@@ -260,6 +265,10 @@ std::vector<Operation> asynchronous_operations(const Instruction& instruction) {
     case bulk_wait:
     case bulk_wait_read:
     case release_inits:
+    case release_shared:
+    case acquire_shared:
+    case launch_dependents:
+    case wait_for_grids:
     case none: break;
   }
   return {};

@@ -105,9 +105,26 @@ void seat_lanes(WorkloadCode& code) {
     code.lanes_of_block[seat.block].push_back(index);
     code.lanes_of_warp[seat.warp].push_back(index);
     code.blocks_of_cluster[seat.cluster][lane.cluster_rank] = seat.block;
-    code.lanes_of_stage[code.grid_of(index).stage].push_back(index);
     code.has_several_devices |= place.host || place.gpu != code.workload.lanes.front().placement.gpu;
     code.seats.push_back(seat);
+  }
+}
+
+void order_grids(WorkloadCode& code) {
+  const std::vector<Submission>& submissions = code.workload.submissions;
+  code.submitted.resize(submissions.size());
+  code.grids_overlap = !is_serial(submissions);
+  for (int index = 0; index < std::ssize(submissions); ++index) {
+    const Prerequisites& awaited = code.submitted[index].prerequisites = prerequisites_of(submissions, index);
+    for (const int earlier : awaited.before_start) code.submitted[earlier].is_awaited = true;
+    for (const int earlier : awaited.before_wait) code.submitted[earlier].is_awaited = true;
+  }
+  for (int lane = 0; lane < std::ssize(code.seats); ++lane) {
+    const int submission = code.grid_of(lane).submission;
+    code.grids_overlap |= submission < 0;
+    if (submission < 0) continue;
+    code.submitted[submission].lanes.push_back(lane);
+    if (code.lanes_of_block[code.seats[lane].block].front() == lane) ++code.submitted[submission].blocks;
   }
 }
 
@@ -115,6 +132,7 @@ void seat_lanes(WorkloadCode& code) {
 
 WorkloadCode::WorkloadCode(const Workload& source) : workload{source} {
   seat_lanes(*this);
+  order_grids(*this);
   std::vector<RegisterSet> observed;
   observed.reserve(workload.module.kernels.size());
   for (const Kernel& kernel : workload.module.kernels) observed.emplace_back(static_cast<int>(kernel.registers.size()));
@@ -166,8 +184,8 @@ Value WorkloadCode::special(int lane, Special which) const {
     case lanemask_ge: return ~(own - 1);
     case lanemask_gt: return ~(own | (own - 1));
     case dynamic_smem_size: return grid.dynamic_shared_bytes;
-    case grid_workspace_high: return grid.cooperative ? addresses::grid_workspace >> 32 : 0;
-    case grid_workspace_low: return grid.cooperative ? addresses::grid_workspace & 0xFFFFFFFF : 0;
+    case grid_workspace_high: return grid.workspace >> 32;
+    case grid_workspace_low: return grid.workspace & 0xFFFFFFFF;
     case time: case none: break;
   }
   // clang-format on

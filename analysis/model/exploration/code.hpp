@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "analysis/model/exploration/tracked.hpp"
+#include "litmus/ir/grid_order.hpp"
 #include "litmus/ir/operation.hpp"
 #include "litmus/ir/workload.hpp"
 
@@ -39,6 +40,13 @@ struct LaneSeat {
   bool observed = false;  // an outcome holds one of its registers
 };
 
+struct SubmittedGrid {
+  Prerequisites prerequisites;
+  std::vector<int> lanes;
+  int blocks = 0;
+  bool is_awaited = false;
+};
+
 struct WorkloadCode {
   explicit WorkloadCode(const Workload& source);
 
@@ -54,7 +62,8 @@ struct WorkloadCode {
   std::vector<std::vector<int>> lanes_of_block;
   std::vector<std::vector<int>> lanes_of_warp;
   std::vector<std::map<int, int>> blocks_of_cluster;  // by rank
-  std::map<int, std::vector<int>> lanes_of_stage;
+  std::vector<SubmittedGrid> submitted;               // for each of the workload's submissions
+  bool grids_overlap = false;
   bool can_wait = false;
   bool has_shared_memory = false;
   bool has_several_devices = false;

@@ -100,9 +100,13 @@ void note_contention(Run& run, const Record& earlier, const Record& access) {
 
 // The read-only cache is not kept coherent while a kernel runs, whatever orders the write before the read.
 void find_writes_under_cache(Run& run, const History& history, const Record& read) {
-  for (int index = history.last(); index >= 0 && history.writes[index] >= run.totals.stage_start; --index) {
+  const Moment start{.clock = run.lanes[read.lane()].progress.start_clock};
+  for (int index = history.last(); index >= 0; --index) {
     const Record& write = run.write(history, index);
-    if (write.operation != nullptr && run.precedes(write, read.moment)) {
+    if (write.operation == nullptr) continue;
+    const bool is_older = run.precedes(write, start);
+    if (is_older && write.dominates) return;
+    if (!is_older && run.precedes(write, read.moment)) {
       add_race(run, history.writes[index], read, RaceKind::read_only_cache);
     }
   }

@@ -27,7 +27,10 @@ class Explorer {
 
   Exploration run() && {
     found_.can_wait = code_.can_wait;
-    const bool ended = within(60, [&] { search(Aim::violations); });
+    const bool ended = within(60, [&] {
+      search(Aim::violations);
+      search_without_overlap();
+    });
     found_.saw_every_violation = ended && run_.lessons.gaps.empty();
     add_caveats(run_.lessons.gaps);
     const bool outcomes_vary = run_.lessons.in_outcome != 0 || (run_.lessons.outcome_could_tear && request_.tears);
@@ -135,6 +138,15 @@ class Explorer {
         }
       }
     } while (widen(aim));
+  }
+
+  // A grid that waits for its dependent hangs unless the two overlap.
+  void search_without_overlap() {
+    const bool has_dependent = std::ranges::any_of(code_.workload.submissions, &Submission::dependent);
+    if (!has_dependent || found_.hang || std::ranges::none_of(code_.kernels, &KernelCode::has_loops)) return;
+    run_.plan.dependents_overlap = false;
+    search(Aim::violations);
+    run_.plan.dependents_overlap = true;
   }
 
   // A search in depth changes the last decisions first, and may never come to the one that matters.

@@ -6,6 +6,7 @@
 
 #include "analysis/model/exploration/accesses.hpp"
 #include "analysis/model/exploration/asynchronous.hpp"
+#include "litmus/support/error.hpp"
 
 namespace dogcat::exploration {
 
@@ -126,6 +127,13 @@ std::optional<MemoryPlace> Interpreter::locate(const Operation& operation, std::
                                                int alignment) {
   const std::optional<MemoryPlace> place = run_.memory.find(lane_, address, bytes);
   if (!place) return fault(operation, bytes, Fault::Kind::out_of_bounds, run_.memory.describe_stray(lane_, address));
+  if (run_.code.has_several_devices && place->variable->space == StateSpace::global &&
+      !place->variable->symbol.empty() &&
+      run_.code.workload.lanes[lane_].placement.gpu != run_.code.workload.lanes.front().placement.gpu) {
+    throw Unsupported{
+        fmt::format("each GPU has a `{}` of its own, and dogcat knows only the first's", place->variable->name),
+        "pass a location instead"};
+  }
   if (address % alignment == 0) return place;
   return fault(
       operation, std::max(bytes, alignment), Fault::Kind::misaligned,

@@ -108,6 +108,8 @@ struct LaneState {
   struct Progress {
     LaneStatus status = LaneStatus::unstarted;
     Moment now;
+    int start_clock = 0;
+    int ended_clock = 0;  // what it knows of grids that have ended, in every proxy
     int follows = 0;
     std::uint64_t control_suspects = 0;
     std::uint64_t local_digest = 0;

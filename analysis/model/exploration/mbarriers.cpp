@@ -8,7 +8,7 @@
 namespace dogcat::exploration {
 
 void Mbarriers::begin_phase(Object& object) {
-  object.phases.push_back({.completion = run_.new_completion()});
+  object.phases.push_back({.completion = run_.new_completion(-1)});
   object.pending = object.expected;
   object.bytes = 0;
 }
@@ -54,7 +54,7 @@ int Mbarriers::apply(int lane, const Change& change) {
   const bool awaited_copies = object.bytes == 0;
   Moment end = progress.now;
   end.clock = run_.clocks.joined(end.clock, phase.arrivals, run_.budget);
-  if (!awaited_copies) phase.completion = run_.new_completion();
+  if (!awaited_copies) phase.completion = run_.new_completion(-1);
   write_phase_count(run_, {.history = &word,
                            .moment = end,
                            .written = {static_cast<Value>(number) + 1},

@@ -25,6 +25,7 @@ class Meetings {
   // For when nothing else can run: the lanes at one `activemask` are then all that will be. False if there are none.
   bool converge();
 
+  [[nodiscard]] bool has_ended(int block) const { return running_in_block_[block] == 0; }
   [[nodiscard]] const std::vector<TracedMeeting>& past() const { return past_; }
 
  private:

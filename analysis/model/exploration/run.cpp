@@ -22,10 +22,11 @@ void Run::reset() {
   }
   ready.clear();
   log.clear();
-  clocks.reset(static_cast<int>(lanes.size()));
+  clocks.reset(grids.columns());
   read_sets.reset();
   meetings.reset();
   mbarriers.reset();
+  grids.reset();
   completions.clear();
   proxy_fences.clear();
   release_heads.clear();
@@ -65,8 +66,8 @@ bool Run::is_complete(int completion, const Moment& later) const {
          std::ranges::any_of(ended.with, [&](int phase) { return is_complete(phase, later); });
 }
 
-int Run::new_completion() {
-  completions.emplace_back();
+int Run::new_completion(int lane) {
+  completions.push_back({lane});
   return static_cast<int>(completions.size()) - 1;
 }
 

@@ -12,6 +12,7 @@
 
 #include "analysis/model/exploration/decisions.hpp"
 #include "analysis/model/exploration/exploration.hpp"
+#include "analysis/model/exploration/grids.hpp"
 #include "analysis/model/exploration/mbarriers.hpp"
 #include "analysis/model/exploration/meetings.hpp"
 
@@ -25,6 +26,7 @@ struct Plan {
   bool skips_like_sources = true;  // see polling.hpp
   int repeat_bound = 2;            // how often a varied read may return the same value again
   bool takes_shortcuts = true;
+  bool dependents_overlap = true;  // which is allowed, and never promised
   // If set, choices are drawn at random, and this is the chance of any but the latest write.
   std::optional<double> staleness;
 };
@@ -61,6 +63,7 @@ struct PromiseOffer {
 
 // Where threads have seen some asynchronous accesses end.
 struct Completion {
+  int lane = 0;  // that set them to work
   std::vector<Moment> seen;
   std::vector<int> with;  // the phases of mbarriers, whose ends show it too
 };
@@ -76,7 +79,7 @@ struct Run {
 
   void reset();
   void make_ready(int lane);
-  [[nodiscard]] int new_completion();
+  [[nodiscard]] int new_completion(int lane);
   void fault(int lane, Fault::Kind kind, std::string what);
 
   [[nodiscard]] const CodePoint& point(int lane) const { return code.code_of(lane).points[lanes[lane].own.pc]; }
@@ -121,6 +124,7 @@ struct Run {
   ReadSets read_sets;
   Meetings meetings{*this};
   Mbarriers mbarriers{*this};
+  Grids grids{*this};
   std::vector<Completion> completions;
   std::vector<int> proxy_fences;
   std::vector<ReleaseHead> release_heads;
@@ -140,8 +144,6 @@ struct Run {
   struct Totals {
     int decisions = 0;
     int suspects = 0;
-    int stage_clock = 0;
-    int stage_start = 0;  // in the log
     Origins contended = 0;
     Origins in_control = 0;
     Origins acquired = 0;

@@ -13,7 +13,7 @@ namespace {
 constexpr int instructions_in_a_turn = 4096;
 constexpr std::size_t most_visits_kept = 64;
 
-void start(Run& run, int lane, int clock) {
+void start(Run& run, int lane) {
   LaneState& state = run.lanes[lane];
   const KernelCode& code = run.code.code_of(lane);
   const Kernel& kernel = *code.kernel;
@@ -24,7 +24,6 @@ void start(Run& run, int lane, int clock) {
   for (const int reg : code.points.front().live) state.own.registers[reg] = {kernel.registers[reg].initial};
   state.local.assign(kernel.local_bytes, 0);
   state.local_dependencies.assign(kernel.local_bytes, {.origins = from_nowhere});
-  state.progress.now.clock = clock;
   run.make_ready(lane);
 }
 
@@ -70,11 +69,12 @@ void visit_loop_head(Run& run, int lane) {
 }
 
 // For when nothing else can run. Threads that repeat a round together spin for good; the others go on.
-bool resume_those_not_in_step(Run& run, const std::vector<int>& lanes) {
+bool resume_those_not_in_step(Run& run) {
+  const int lanes = static_cast<int>(run.lanes.size());
   const auto progress = [&](int lane) -> LaneState::Progress& { return run.lanes[lane].progress; };
   const auto meetings_in_round = [&](int lane) { return progress(lane).meetings - progress(lane).spin.meetings; };
   for (bool changed = true; std::exchange(changed, false);) {
-    for (const int lane : lanes) {
+    for (int lane = 0; lane < lanes; ++lane) {
       if (progress(lane).status != LaneStatus::repeating) continue;
       const Visit& round = progress(lane).spin;
       const LaneSeat& seat = run.code.seats[lane];
@@ -91,7 +91,7 @@ bool resume_those_not_in_step(Run& run, const std::vector<int>& lanes) {
     }
   }
   if (!run.ready.empty()) return true;
-  for (const int lane : lanes) {
+  for (int lane = 0; lane < lanes; ++lane) {
     if (progress(lane).status == LaneStatus::repeating) progress(lane).status = LaneStatus::spinning;
   }
   return false;
@@ -111,6 +111,7 @@ void take_turn(Run& run, int lane) {
   if (flow == Flow::exit) {
     state.progress.status = LaneStatus::finished;
     run.meetings.leave(lane);
+    run.grids.leave(lane);
   } else if (flow == Flow::trap) {
     const Instruction& trap = *points[state.own.pc].instruction;
     if (trap.unsupported) throw Unsupported{trap.label};
@@ -120,42 +121,24 @@ void take_turn(Run& run, int lane) {
   }
 }
 
-// Returns whether its threads all finished.
-bool run_stage(Run& run, const std::vector<int>& lanes, int clock, int follows) {
-  run.totals.stage_clock = clock;
-  for (Completion& earlier : run.completions) earlier.seen = {Moment{}};
-  run.totals.stage_start = static_cast<int>(run.log.size());
-  for (const int lane : lanes) {
-    start(run, lane, clock);
-    run.lanes[lane].progress.follows = follows;
-  }
-  do {
-    while (!run.ready.empty() && !run.totals.abandoned) {
-      if (run.plan.staleness) std::swap(run.ready.front(), run.ready[run.random() % run.ready.size()]);
-      const int lane = run.ready.front();
-      run.ready.pop_front();
-      take_turn(run, lane);
-    }
-  } while (!run.totals.abandoned && (run.meetings.converge() || resume_those_not_in_step(run, lanes)));
-  return std::ranges::all_of(lanes, [&](int lane) { return run.lanes[lane].progress.status == LaneStatus::finished; });
+// Returns whether any thread can run.
+bool start_grids(Run& run) {
+  for (const int lane : run.grids.take_starting_lanes()) start(run, lane);
+  return !run.ready.empty();
 }
 
 }  // namespace
 
 void run_to_the_end(Run& run) {
   run.reset();
-  int clock = 0;
-  int follows = 0;
-  for (const auto& [stage, lanes] : run.code.lanes_of_stage) {
-    if (!run_stage(run, lanes, clock, follows) || stage == run.code.lanes_of_stage.rbegin()->first) return;
-    std::vector<Moment> ends;
-    ends.reserve(lanes.size());
-    for (const int lane : lanes) {
-      ends.push_back({lane, run.lanes[lane].progress.now.epoch});
-      follows = run.read_sets.joined(follows, run.lanes[lane].progress.follows);
+  do {
+    while (!run.totals.abandoned && start_grids(run)) {
+      if (run.plan.staleness) std::swap(run.ready.front(), run.ready[run.random() % run.ready.size()]);
+      const int lane = run.ready.front();
+      run.ready.pop_front();
+      take_turn(run, lane);
     }
-    clock = run.clocks.joined(clock, ends, run.budget);
-  }
+  } while (!run.totals.abandoned && (run.meetings.converge() || resume_those_not_in_step(run)));
 }
 
 }  // namespace dogcat::exploration

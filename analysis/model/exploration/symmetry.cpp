@@ -13,7 +13,11 @@ std::uint64_t digest_of_place(const WorkloadCode& code, int lane) {
   const LaneSeat& seat = code.seats[lane];
   const bool is_alone = code.lanes_of_block[seat.block].size() == 1 && code.blocks_of_cluster[seat.cluster].size() == 1;
   const bool any_block_will_do = !code.blocks_matter || (is_alone && !code.has_shared_memory);
-  return StateDigest{}.add(place.host).add(place.gpu).add(any_block_will_do ? 0 : 1 + seat.block).value();
+  return StateDigest{}
+      .add(place.host)
+      .add(code.grid_of(lane).submission)
+      .add(any_block_will_do ? 0 : 1 + seat.block)
+      .value();
 }
 
 }  // namespace

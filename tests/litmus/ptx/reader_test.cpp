@@ -145,7 +145,7 @@ TEST(PtxReader, RefusesByNameWhatAThreadWouldReach) {
   for (const Row& row :
        std::vector<Row>{{"", "cp.async.bulk.tensor.1d.global.shared::cta.bulk_group [%rd1, {%r1}], [%r2];",
                          "'cp.async.bulk.tensor.1d.global.shared::cta.bulk_group'"},
-                        {"", "griddepcontrol.wait;", "'griddepcontrol.wait'"},
+                        {"", "wgmma.fence.sync.aligned;", "'wgmma.fence.sync.aligned'"},
                         {"", "ld.global.novel.u32 %r0, [%rd0];", "'ld.global.novel.u32'"},
                         {"", "add.rn.u32 %r0, 1, 1;", "'add.rn.u32'"},
                         {"", "shfl.up.b32 %r0, %r0, 1, 0;", "'shfl.up.b32'"},

@@ -71,6 +71,14 @@ TEST(PtxSpellings, BecomeBranchesAndLocationsWhereThatIsExact) {
            {"red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.add.u32 [s], 1, [m]",
             "red.async.relaxed.cluster.shared::cluster.mbarrier::complete_tx::bytes.add.u32 [s], 1, [m]", false,
             "and reduction"},
+           {"griddepcontrol.wait; griddepcontrol.launch_dependents; fence.proxy.async.shared::cluster",
+            "griddepcontrol.wait; griddepcontrol.launch_dependents; fence.proxy.async.shared::cluster", false,
+            "grids, and a fence for peers"},
+           {"fence.cluster.sync_restrict::shared::cta.release; "
+            "fence.proxy.async::generic.acquire.sync_restrict::shared::cluster.cluster",
+            "fence.release.sync_restrict::shared::cta.cluster; "
+            "fence.proxy.async::generic.acquire.sync_restrict::shared::cluster.cluster",
+            false, "fences for shared memory alone"},
            {"fence.mbarrier_init.release.cluster; fence.proxy.async; fence.proxy.async.shared::cta",
             "fence.mbarrier_init.release.cluster; fence.proxy.async; fence.proxy.async.shared::cta", false,
             "their fences"},
