@@ -29,10 +29,11 @@ std::string sample_seed() {
   return seed == nullptr ? "1" : seed;
 }
 
-// `core` is drawn from the others.
+// `core` is drawn from the others, and `async` is not for this engine.
 std::vector<std::string> suites() {
   std::vector<std::string> names = suite_names();
   std::erase(names, "core");
+  std::erase(names, "async");
   return names;
 }
 
