@@ -4,9 +4,9 @@
 #include <atomic>
 #include <chrono>
 #include <cstring>
-#include <set>
 
 #include "kernels/device/launcher.h"
+#include "litmus/ir/workload.hpp"
 #include "litmus/support/error.hpp"
 
 namespace dogcat {
@@ -14,23 +14,45 @@ namespace {
 
 using engine::u32;
 
-// Over PCIe a GPU's atomic is a read and a write, and the CPU can come between them.
+[[noreturn]] void refuse_host_atomic(const std::string& location) {
+  throw Unsupported{"this GPU's link to the host has no native atomics, so CUDA does not promise that an update of '" +
+                    location + "', in host memory, is atomic"};
+}
+
+bool may_overlap(const Instruction& left, const Instruction& right) {
+  if (!left.accesses_memory() || !right.accesses_memory() || left.address.location != right.address.location)
+    return false;
+  if (!left.address.is_fixed() || !right.address.is_fixed()) return true;
+  return left.address.offset < right.address.offset + right.bytes() &&
+         right.address.offset < left.address.offset + left.bytes();
+}
+
+// Over PCIe a GPU's atomic is a read and a write. CUDA then promises only loads and stores of mapped memory at system
+// scope (Programming Guide, "Atomicity"), even between two threads of the GPU. Narrower scopes keep their promise.
 void require_no_contested_atomics(const Test& test) {
-  std::set<int> host_writes;
-  std::set<int> host_updates;
-  std::set<int> gpu_writes;
-  std::set<int> gpu_updates;
-  for (const Thread& thread : test.threads) {
-    for (const Instruction& step : thread.code) {
-      if (step.writes()) (thread.placement.host ? host_writes : gpu_writes).insert(step.address.location);
-      if (step.updates()) (thread.placement.host ? host_updates : gpu_updates).insert(step.address.location);
+  for (const Thread& updater : test.threads) {
+    for (const Instruction& update : updater.code) {
+      if (!update.updates() || test.locations[update.address.location].space != Space::host) continue;
+      const bool system_wide = updater.placement.host || update.scope == Scope::sys;
+      for (const Thread& rival : test.threads) {
+        if (&rival == &updater || (rival.placement.host && updater.placement.host)) continue;
+        const auto contests = [&](const Instruction& access) {
+          return may_overlap(update, access) && (system_wide || (rival.placement.host && access.writes()));
+        };
+        if (std::ranges::any_of(rival.code, contests)) refuse_host_atomic(test.locations[update.address.location].name);
+      }
     }
   }
-  for (const int location : host_writes) {
-    if (gpu_updates.contains(location) || (host_updates.contains(location) && gpu_writes.contains(location))) {
-      throw Unsupported{"this GPU's link to the host has no native atomics, and both sides write '" +
-                        test.locations[location].name + "'"};
-    }
+}
+
+// Compiled code does not say which location an atomic is on, so any in host memory may be it.
+void require_no_system_atomics_in_bodies(const Test& test) {
+  const auto mapped = std::ranges::find(test.locations, Space::host, &Location::space);
+  if (!test.has_cpp_bodies() || !test.workload || mapped == test.locations.end()) return;
+  const auto is_system_atomic = [](const Instruction& step) { return step.updates() && step.scope == Scope::sys; };
+  for (const Grid& grid : test.workload->grids) {
+    if (std::ranges::any_of(test.workload->module.kernels[grid.kernel].code, is_system_atomic))
+      refuse_host_atomic(mapped->name);
   }
 }
 
@@ -81,7 +103,10 @@ bool play_patiently(const HostThread& thread, int role, std::span<std::byte* con
 
 HostRoles::HostRoles(const Test& test, const Codebook& codebook, bool host_native_atomics)
     : codebook_{codebook}, locations_{test.locations.size()} {
-  if (!host_native_atomics) require_no_contested_atomics(test);
+  if (!host_native_atomics) {
+    require_no_contested_atomics(test);
+    require_no_system_atomics_in_bodies(test);
+  }
   for (int index = 0; index < std::ssize(test.threads); ++index) {
     if (!test.threads[index].placement.host) continue;
     if (std::ranges::any_of(test.threads[index].code, [](const Instruction& step) { return step.address.reg >= 0; }))
