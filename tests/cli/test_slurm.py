@@ -47,6 +47,34 @@ class Usage(ScriptTest):
                 self.assertFalse((self.folder / "new").exists())
 
 
+class Cpus(ScriptTest):
+    """Against an sbatch that notes its arguments, and has nodes with MOST_CPUS for each task or GPU."""
+
+    SBATCH = """#!/bin/sh
+    for word; do case $word in --cpus-per-*) [ "${word#*=}" -le "$MOST_CPUS" ] || exit 1;; esac; done
+    [ "$1" = --test-only ] || { echo "$*" >> submitted; echo 1; }
+    """
+
+    def test_a_job_asks_for_cores_to_compile_on(self) -> None:
+        self.write("bin/sbatch", self.SBATCH).chmod(0o755)
+        for index, (options, env, wanted, why) in enumerate([
+            (["--gres=gpu:8"], {}, ["--cpus-per-gpu=4"], "each GPU has a worker that compiles"),
+            (["--gpus-per-node=2"], {}, ["--cpus-per-gpu=4"], "another way to ask for GPUs"),
+            ([], {"SBATCH_GRES": "gpu:1"}, ["--cpus-per-gpu=4"], "and a third"),
+            (["--partition=gpu"], {}, ["--cpus-per-task=4"], "this cluster does not count GPUs"),
+            (["--gres=gpu:8"], {"MOST_CPUS": "3"}, ["--cpus-per-gpu=2"], "the node has few cores"),
+            (["--gres=gpu:8"], {"MOST_CPUS": "1"}, [], "a slow job is better than none"),
+            (["--gres=gpu:1", "--cpus-per-task=8"], {}, ["--cpus-per-task=8"], "Slurm refuses both options at once"),
+            (["--exclusive"], {}, [], "the job has every core"),
+        ]):
+            with self.subTest(why):
+                self.environment = {"PATH": f"{self.folder}/bin:{os.defpath}", "MOST_CPUS": "64", **env}
+                log = self.write("submitted", "")
+                self.slurm("--out", index, "--shards", 1, *(f"--sbatch={option}" for option in options), status=0)
+                asked = [[word for word in job.split() if "--cpus" in word] for job in log.read_text().splitlines()]
+                self.assertEqual(asked, [wanted, [], []])
+
+
 class RealCluster(ScriptTest):
     def setUp(self) -> None:
         super().setUp()
