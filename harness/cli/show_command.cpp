@@ -14,6 +14,7 @@
 #include "kernels/toolchain/assembler.hpp"
 #include "kernels/toolchain/compiler.hpp"
 #include "kernels/toolchain/disassembler.hpp"
+#include "kernels/toolchain/requirements.hpp"
 #include "litmus/support/error.hpp"
 #include "litmus/syntax/printer.hpp"
 #include "litmus/workload/compiled_code.hpp"
@@ -54,6 +55,7 @@ std::string engine_code(const Test& test, const TableKernel& kernel, const Argum
 std::string table_code(const Test& test, const Arguments& arguments, int arch) {
   TableKernel kernel{emit_kernel(test)};
   if (!arguments.has("--cuda") && arch >= kernel.source.min_arch) {
+    require_assembles(test, arch);
     kernel.compiled = compile_kernel({.source = kernel.source.source, .arch = arch});
   }
   return engine_code(test, kernel, arguments, arch);

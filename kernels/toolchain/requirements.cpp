@@ -30,6 +30,8 @@ const char* objection(const Test& test, const Instruction& access, int arch) {
       (access.cache_hint.starts_with("lu") || access.cache_hint.starts_with("cv"))) {
     return "ld.global.nc takes neither .lu nor .cv";
   }
+  if (hints("L2::evict")) return "only a 256-bit access takes an .L2 eviction priority";
+  if (arch < 75 && (hints("L2::64B") || hints("L2::128B"))) return ".L2::64B and .L2::128B need sm_75 or later";
   return arch < 80 && hints("L2::256B") ? ".L2::256B needs sm_80 or later" : nullptr;
 }
 

@@ -34,10 +34,15 @@ TEST(Requirements, WhatPtxasRefusesIsSkippedWithTheReason) {
   const std::vector<std::pair<const char*, const char*>> rows{{"ld.mmio.relaxed.sys.v2.u32 r1, x", "no .mmio vector"},
                                                               {"ld.shared.L1::no_allocate r0, x", "shared memory"},
                                                               {"ld.global.nc.lu r0, x", "neither .lu"},
+                                                              {"st.L2::evict_first x, 1", "256-bit"},
                                                               {"ld.L2::256B r0, x", "sm_80"}};
   for (const auto& [instruction, words] : rows)
     EXPECT_THAT(refusal(instruction, 75, {13, 0}), ::testing::HasSubstr(words));
   EXPECT_EQ(refusal("ld.L2::256B r0, x", 80, {13, 0}), "");
+  for (const char* instruction : {"ld.L2::64B r0, x", "ld.volatile.L2::128B r0, x"}) {
+    EXPECT_THAT(refusal(instruction, 70, {12, 9}), ::testing::HasSubstr("sm_75"));
+    EXPECT_EQ(refusal(instruction, 75, {12, 9}), "");
+  }
 }
 
 }  // namespace
