@@ -7,6 +7,7 @@
 #include "harness/cli/command.hpp"
 #include "harness/cli/terminal/terminal.hpp"
 #include "harness/gpu/driver.hpp"
+#include "kernels/toolchain/search.hpp"
 #include "kernels/toolchain/tool_status.hpp"
 #include "litmus/support/error.hpp"
 
@@ -32,9 +33,10 @@ class Listing {
 };
 
 std::string describe(const GpuProperties& gpu) {
-  std::string text = fmt::format("{}: sm_{}, {} multiprocessors, {:.0f} GiB, {:.0f} MiB of L2\n{}\ndriver {}", gpu.name,
-                                 gpu.arch, gpu.multiprocessors, static_cast<double>(gpu.memory_bytes) / (1 << 30),
-                                 static_cast<double>(gpu.l2_bytes) / (1 << 20), gpu.uuid, gpu.driver);
+  std::string text =
+      fmt::format("{}: sm_{}, {} multiprocessors, {:.0f} GiB, {:.0f} MiB of L2\n{}, bus {}\ndriver {}", gpu.name,
+                  gpu.arch, gpu.multiprocessors, static_cast<double>(gpu.memory_bytes) / (1 << 30),
+                  static_cast<double>(gpu.l2_bytes) / (1 << 20), gpu.uuid, gpu.bus_id, gpu.driver);
   std::vector<std::string> lacks;
   if (!gpu.cooperative_launch) lacks.emplace_back("cooperative launch");
   if (!gpu.cluster_launch) lacks.emplace_back("clusters");
@@ -53,6 +55,9 @@ void list_gpus(const Listing& listing) {
       } catch (const RunError& error) {
         listing.missing(label, error.what(), error.hint());
       }
+    }
+    if (count > 1 && environment_variable("CUDA_DEVICE_ORDER") != "PCI_BUS_ID") {
+      listing.found("numbering", "CUDA's, fastest first; with CUDA_DEVICE_ORDER=PCI_BUS_ID it is nvidia-smi's");
     }
   } catch (const RunError& error) {
     listing.missing("GPU", error.what(), error.hint());

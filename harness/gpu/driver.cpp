@@ -2,6 +2,8 @@
 
 #include "harness/gpu/driver.hpp"
 
+#include <fmt/format.h>
+
 #include <array>
 
 #include "harness/gpu/driver_api.hpp"
@@ -39,9 +41,9 @@ CUdevice device_at(int ordinal) {
   return device;
 }
 
-// As nvidia-smi prints it.
-std::string format_uuid(const CUuuid& uuid) {
-  std::string text = "GPU";
+// As `nvidia-smi -L` prints it. Under MIG the UUID is the instance's, and the name ends as in "MIG 1g.10gb".
+std::string format_uuid(const CUuuid& uuid, std::string_view name) {
+  std::string text = name.find(" MIG ") == std::string_view::npos ? "GPU" : "MIG";
   for (int index = 0; index < 16; ++index) {
     if (index == 0 || index == 4 || index == 6 || index == 8 || index == 10) text += '-';
     const auto byte = static_cast<unsigned char>(uuid.bytes[index]);
@@ -106,7 +108,10 @@ GpuProperties gpu_properties(int ordinal) {
   return {
       .ordinal = ordinal,
       .name = name.data(),
-      .uuid = format_uuid(uuid),
+      .uuid = format_uuid(uuid, name.data()),
+      .bus_id = fmt::format("{:08X}:{:02X}:{:02X}.0", attribute(device, CU_DEVICE_ATTRIBUTE_PCI_DOMAIN_ID),
+                            attribute(device, CU_DEVICE_ATTRIBUTE_PCI_BUS_ID),
+                            attribute(device, CU_DEVICE_ATTRIBUTE_PCI_DEVICE_ID)),
       .driver = api.version(),
       .arch = 10 * attribute(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
               attribute(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR),

@@ -14,6 +14,7 @@ struct GpuProperties {
   int ordinal = 0;
   std::string name;
   std::string uuid;
+  std::string bus_id;  // as nvidia-smi prints it
   std::string driver;
   int arch = 0;  // 90 stands for sm_90
   int multiprocessors = 0;

@@ -7,6 +7,36 @@ from support import FAKE_DRIVER, CliTest
 
 
 @unittest.skipUnless(FAKE_DRIVER.exists(), "built without a CUDA toolkit")
+class Naming(CliTest):
+    def devices(self, **env):
+        return self.dogcat("devices", env={"DOGCAT_LIBCUDA": str(FAKE_DRIVER), "CUDA_DEVICE_ORDER": "", **env}).stdout
+
+    def test_a_gpu_is_named_as_nvidia_smi_names_it(self):
+        self.assertRegex(self.devices(), r" GPU-ab0{6}-[0-]+, bus 00000001:01:01\.0\n")
+        self.assertIn(" MIG-ab000000-", self.devices(FAKE_DRIVER_NAME="NVIDIA H100 80GB HBM3 MIG 1g.10gb"))
+
+    def test_numbers_that_may_differ_from_those_of_nvidia_smi_are_said_to(self):
+        self.assertIn("fastest first", self.devices(FAKE_DRIVER_GPUS="2"))
+        self.assertNotIn("fastest first", self.devices(FAKE_DRIVER_GPUS="2", CUDA_DEVICE_ORDER="PCI_BUS_ID"))
+        self.assertNotIn("fastest first", self.devices())
+
+
+@unittest.skipUnless(FAKE_DRIVER.exists(), "built without a CUDA toolkit")
+class Requirements(CliTest):
+    def test_atomics_on_host_memory_are_skipped_behind_pcie(self):
+        env = {"DOGCAT_LIBCUDA": str(FAKE_DRIVER), "FAKE_DRIVER_HOST_ATOMICS": "0"}
+        self.dogcat("run", "ordering/counter-sys_host-ptx", "--json", "r.json", env=env, status=3)
+        test, = self.read_json("r.json")["tests"]
+        self.assertEqual(test["status"], "skipped")
+        self.assertIn("no native atomics", test["reason"])
+
+    def test_show_says_what_an_instruction_needs_and_leaves_out_the_assemblers_log(self):
+        path = self.write("a.litmus", "PTX a { x; } P0@cta 0; ld.L2::256B r0, x; exists (P0:r0 == 0)")
+        self.assertIn("needs sm_80", self.dogcat("show", path, "--ptx", "--arch", "sm_75", status=3).stderr)
+        self.assertIn(".L2::256B", self.dogcat("show", path, "--ptx", "--arch", "sm_90a").stdout)
+
+
+@unittest.skipUnless(FAKE_DRIVER.exists(), "built without a CUDA toolkit")
 class FaultingGpus(CliTest):
     def setUp(self):
         super().setUp()

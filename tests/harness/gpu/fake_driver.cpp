@@ -1,6 +1,7 @@
 // fake_driver.cpp: a stand-in for libcuda.so.1 whose GPUs run nothing, for testing what surrounds the kernels.
 // FAKE_DRIVER_FAILS=cuInit:100 makes that function return that error. FAKE_DRIVER_ARCH sets the major version,
-// and FAKE_DRIVER_GPUS their number.
+// FAKE_DRIVER_GPUS their number, FAKE_DRIVER_NAME their name, FAKE_DRIVER_HOST_ATOMICS=0 puts them behind PCIe, and
+// FAKE_DRIVER_VERSION=13000 makes this a driver for CUDA 13.0.
 #include <cuda.h>
 
 #include <cstdlib>
@@ -37,6 +38,7 @@ int device_attribute(CUdevice_attribute which) {
     case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR: return setting("FAKE_DRIVER_ARCH", 9);
     case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR: return 0;
     case CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN: return 64 << 10;
+    case CU_DEVICE_ATTRIBUTE_HOST_NATIVE_ATOMIC_SUPPORTED: return setting("FAKE_DRIVER_HOST_ATOMICS", 1);
     default: return 1;
   }
 }
@@ -45,13 +47,14 @@ int device_attribute(CUdevice_attribute which) {
 
 // cuda.h has declared each of these with C linkage.
 CUresult cuInit(unsigned) { return outcome(__func__); }
-CUresult cuDriverGetVersion(int* version) { return answer(__func__, version, 12020); }
+CUresult cuDriverGetVersion(int* version) { return answer(__func__, version, setting("FAKE_DRIVER_VERSION", 12020)); }
 CUresult cuGetErrorName(CUresult, const char** name) { return answer(__func__, name, "FAKE_ERROR"); }
 CUresult cuGetErrorString(CUresult, const char** words) { return answer(__func__, words, "a planted failure"); }
 CUresult cuDeviceGetCount(int* count) { return answer(__func__, count, setting("FAKE_DRIVER_GPUS", 1)); }
 CUresult cuDeviceGet(CUdevice* device, int ordinal) { return answer(__func__, device, ordinal); }
 CUresult cuDeviceGetName(char* name, int size, CUdevice) {
-  std::strncpy(name, "Fake GPU", size);
+  const char* chosen = std::getenv("FAKE_DRIVER_NAME");
+  std::strncpy(name, chosen != nullptr ? chosen : "Fake GPU", size);
   return outcome(__func__);
 }
 CUresult cuDeviceGetUuid_v2(CUuuid* uuid, CUdevice device) { return answer(__func__, uuid->bytes, '\xab' + device); }
