@@ -8,6 +8,15 @@ if(NOT CMAKE_CROSSCOMPILING)
   install(FILES "${completion}.fish" DESTINATION "${CMAKE_INSTALL_DATADIR}/fish/vendor_completions.d" RENAME dogcat.fish)
 endif()
 
+# With its own C++ library, the program starts wherever the C library is new enough. Some systems ship no static one.
+if(CMAKE_BUILD_TYPE STREQUAL "Release")
+  include(CheckLinkerFlag)
+  check_linker_flag(CXX "-static-libstdc++;-static-libgcc" DOGCAT_STATIC_RUNTIME)
+endif()
+if(DOGCAT_STATIC_RUNTIME)
+  target_link_options(dogcat PRIVATE -static-libstdc++ -static-libgcc)
+endif()
+
 install(TARGETS dogcat)
 install(PROGRAMS analysis/plot.py TYPE BIN RENAME dogcat-plot)
 install(PROGRAMS scripts/slurm TYPE BIN RENAME dogcat-slurm)

@@ -1,17 +1,25 @@
 """The installed program and the packages, used away from the checkout."""
 
+import re
 import shutil
 import subprocess
 import unittest
 from pathlib import Path
 from typing import List
 
-from support import DOGCAT, Argument, CliTest
+from support import DOGCAT, REPOSITORY, Argument, CliTest
 
 BUILD = Path(DOGCAT).parents[1]
 SHIPPED = ["bin/dogcat-plot", "bin/dogcat-slurm", "share/bash-completion/completions/dogcat",
            "share/doc/dogcat/LICENSE", "share/doc/dogcat/docs/install.md", "share/doc/dogcat/examples/sync.cuh",
            "share/dogcat/results.schema.json"]
+
+
+class Recipe(CliTest):
+    def test_the_conda_recipe_has_the_version_of_the_program(self) -> None:
+        recipe = (REPOSITORY / "conda/recipe.yaml").read_text(encoding="utf-8")
+        self.assertEqual(re.search(r"^  version: (.*)", recipe, re.MULTILINE)[1],
+                         self.dogcat("--version").stdout.split()[1])
 
 
 @unittest.skipUnless((BUILD / "CPackConfig.cmake").exists(), "needs the program's build folder")
@@ -39,6 +47,15 @@ class Package(CliTest):
         self.call("cmake", "--install", BUILD, "--prefix", self.folder / "a prefix")
         self.check_prefix(self.folder / "a prefix", ["core"])
 
+    def test_a_release_needs_no_library_of_the_compiler_that_built_it(self) -> None:
+        if "CMAKE_BUILD_TYPE:STRING=Release" not in (BUILD / "CMakeCache.txt").read_text(encoding="utf-8"):
+            self.skipTest("needs a release build")
+        if "/" not in self.call("g++", "-print-file-name=libstdc++.a"):
+            self.skipTest("needs a static libstdc++")
+        needed = re.findall(r"NEEDED +([a-z][\w+]*)", self.call("objdump", "--private-headers", DOGCAT))
+        self.assertIn("libc", needed)
+        self.assertLessEqual(set(needed), {"libc", "libm", "libdl", "librt", "libpthread", "ld"})
+
     def test_the_archive_works_wherever_it_is_unpacked(self) -> None:
         archive = self.pack("TGZ", "dogcat-*.tar.gz")
         self.call("tar", "xzf", archive)
@@ -48,7 +65,7 @@ class Package(CliTest):
     def test_the_debian_package_works_and_needs_nothing_of_nvidia(self) -> None:
         package = self.pack("DEB", "dogcat_*.deb")
         depends = self.call("dpkg-deb", "--field", package, "Depends")
-        self.assertIn("libstdc++6", depends)
+        self.assertIn("libc6", depends)
         self.assertNotRegex(depends, "cuda|nvrtc|nvidia")
         self.call("dpkg-deb", "--extract", package, "root")
         self.check_prefix(self.folder / "root/usr", ["idioms/work-stealing-broken"])
