@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 3.22)
 project(dogcat VERSION 0.1.0 DESCRIPTION "A GPU memory-model litmus harness" LANGUAGES CXX)
 
 option(DOGCAT_BUILD_TESTS "Build the tests" ON)

@@ -8,12 +8,17 @@ readonly jobs
 
 # Debian's names.
 readonly build_packages=(g++ cmake ninja-build libcli11-dev libfmt-dev nlohmann-json3-dev)
-readonly test_packages=(libgtest-dev libgmock-dev python3 python3-jsonschema python3-matplotlib chromium ccache zsh fish
-  dpkg-dev file)
+test_packages=(libgtest-dev libgmock-dev python3 python3-jsonschema python3-matplotlib ccache zsh fish dpkg-dev file)
+# On Ubuntu this name brings in snapd, and a browser that the tests cannot use.
+grep -qsi ubuntu /etc/os-release || test_packages+=(chromium)
+readonly test_packages
 readonly lint_packages=(git clang-19 clang-format-19 clang-tidy-19 shellcheck flake8 mypy)
 readonly sanitize_packages=(clang-19 libclang-rt-19-dev libgtest-dev libgmock-dev python3)
 # For CI alone: a workstation should not get daemons unasked. Their tests skip without them.
 readonly ci_packages=(slurm-wlm munge)
+
+# shellcheck source=scripts/cuda.sh
+source "$root/scripts/cuda.sh"
 
 say() { printf '\n==> %s\n' "$*" >&2; }
 
@@ -46,11 +51,6 @@ install_packages() {
   "${apt[@]}" install -y --no-install-recommends "${missing[@]}" >/dev/null || fail "could not install them; $by_hand"
 }
 
-has_cuda_program() {
-  PATH="$PATH:${CUDA_HOME:-/nonexistent}/bin:${CUDA_PATH:-/nonexistent}/bin:/usr/local/cuda/bin:/opt/cuda/bin" \
-    command -v "$1" >/dev/null
-}
-
 # install_tools NAME...: from conda-forge into .tools, where the build and the program both look.
 # Without them dogcat still works, and says what it cannot do.
 install_tools() {
@@ -61,16 +61,8 @@ install_tools() {
   say "Installing $* from conda-forge into .tools"
   local action=create
   [[ -d $root/.tools/conda-meta ]] && action=install
-  micromamba "$action" --quiet --yes --prefix "$root/.tools" --override-channels --channel conda-forge \
-    cuda-version=13.0 "$@" >&2 || say "That failed; going on without them."
-}
-
-# Fills the gaps of a CUDA installation.
-install_cuda_tools() {
-  local wanted=()
-  has_cuda_program nvdisasm || [[ -x $root/.tools/bin/nvdisasm ]] || wanted+=(cuda-nvdisasm)
-  has_cuda_program nvcc || [[ -e $root/.tools/lib/libnvrtc.so ]] || wanted+=(cuda-nvrtc-dev cuda-cudart-dev cuda-cccl)
-  if ((${#wanted[@]})); then install_tools "${wanted[@]}"; fi
+  micromamba "$action" --quiet --yes --prefix "$root/.tools" --override-channels --channel conda-forge "$@" >&2 ||
+    say "That failed; going on without them."
 }
 
 # configure FOLDER CMAKE_ARGUMENT...

@@ -35,11 +35,13 @@ Paths roots_under(const fs::path& prefix) {
   return roots;
 }
 
-// scripts/ installs missing tools into the checkout's .tools, and the program is <checkout>/<build>/bin/dogcat.
-fs::path checkout_tools() {
+// The program is <prefix>/bin/dogcat. That may be a conda environment which nobody has activated, or a build folder in
+// a checkout, whose .tools is where scripts/ installs what is missing.
+Paths prefixes_beside_program() {
   std::error_code error;
-  const fs::path program = fs::read_symlink("/proc/self/exe", error);
-  return error ? fs::path{} : program.parent_path().parent_path().parent_path() / ".tools";
+  const fs::path prefix = fs::read_symlink("/proc/self/exe", error).parent_path().parent_path();
+  if (error) return {};
+  return {present(prefix / "conda-meta") ? prefix : prefix.parent_path() / ".tools"};
 }
 
 Paths installation_roots() {
@@ -47,10 +49,11 @@ Paths installation_roots() {
   for (const char* variable : {"CUDA_HOME", "CUDA_PATH", "VIRTUAL_ENV", "CONDA_PREFIX"}) {
     if (const auto value = environment_variable(variable)) append(prefixes, {*value});
   }
+  append(prefixes, prefixes_beside_program());
   for (const fs::path& folder : path_list("PATH")) {
     if (present(folder / "nvcc")) append(prefixes, {(folder / "..").lexically_normal()});
   }
-  append(prefixes, {checkout_tools(), "/usr/local/cuda", "/opt/cuda"});
+  append(prefixes, {"/usr/local/cuda", "/opt/cuda"});
   append(prefixes, entries_starting_with("/usr/local", "cuda-"));
   if (const auto home = environment_variable("HOME")) append(prefixes, {fs::path{*home} / ".local"});
   append(prefixes, {"/usr/local", "/usr"});

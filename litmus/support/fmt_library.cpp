@@ -5,3 +5,9 @@
 // fmt's headers leave these to its library.
 template auto fmt::detail::thousands_sep_impl<char>(locale_ref) -> thousands_sep_result<char>;
 template auto fmt::detail::decimal_point_impl<char>(locale_ref) -> char;
+#if FMT_VERSION < 90000
+template auto fmt::detail::format_float(double, int, float_specs, buffer<char>&) -> int;
+template auto fmt::detail::format_float(long double, int, float_specs, buffer<char>&) -> int;
+template auto fmt::detail::snprintf_float(double, int, float_specs, buffer<char>&) -> int;
+template auto fmt::detail::snprintf_float(long double, int, float_specs, buffer<char>&) -> int;
+#endif

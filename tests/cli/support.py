@@ -4,6 +4,7 @@ import functools
 import json
 import os
 import re
+import shutil
 import subprocess
 import tempfile
 import unittest
@@ -27,6 +28,16 @@ def has_gpu() -> bool:
 def needs_gpu(test: Any) -> Any:
     """Decorates a test or a class."""
     return unittest.skipUnless(has_gpu(), "needs a GPU")(test)
+
+
+def find_chromium(path: Optional[str] = None) -> Optional[str]:
+    """Ubuntu's is a snap, which does not start in a container and cannot read the tests' temporary files."""
+    for name in ("chromium", "chromium-browser", "google-chrome"):
+        if program := shutil.which(name, path=path):
+            done = subprocess.run([program, "--version"], capture_output=True, text=True, check=False)
+            if done.returncode == 0 and "snap" not in done.stdout:
+                return program
+    return None
 
 
 class CliTest(unittest.TestCase):

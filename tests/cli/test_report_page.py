@@ -4,14 +4,13 @@ import html
 import json
 import os
 import re
-import shutil
 import subprocess
 import unittest
 
 from result_files import ResultFileTest, entry, hostile_results, outcome, results
-from support import REPOSITORY
+from support import REPOSITORY, find_chromium
 
-CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
+CHROMIUM = find_chromium()
 FLAGS = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking",
          "--disable-component-update", "--disable-sync", "--dump-dom", "--virtual-time-budget=20000",
          "--window-size=1200,700"] + ["--no-sandbox"] * (os.geteuid() == 0)

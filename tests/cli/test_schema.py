@@ -22,8 +22,10 @@ def closed(schema):
 
 def validator(name):
     schema = json.loads((REPOSITORY / "results" / f"{name}.schema.json").read_text(encoding="utf-8"))
-    jsonschema.Draft202012Validator.check_schema(schema)
-    return jsonschema.Draft202012Validator(closed(schema))
+    # Ubuntu 22.04's jsonschema stops at draft 7, and passes over the keywords that came later.
+    draft = jsonschema.validators.validator_for(schema, default=jsonschema.Draft7Validator)
+    draft.check_schema(schema)
+    return draft(closed(schema))
 
 
 class Schema(CliTest):
