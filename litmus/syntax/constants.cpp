@@ -1,8 +1,9 @@
 #include "litmus/syntax/constants.hpp"
 
 #include <bit>
-#include <charconv>
+#include <cerrno>
 #include <cmath>
+#include <cstdlib>
 
 #include "litmus/ir/float_format.hpp"
 #include "litmus/support/text.hpp"
@@ -103,10 +104,15 @@ class ConstantReader {
   template <typename Float, typename Bits>
   [[nodiscard]] Value decimal(std::string_view text) const {
     if (text != "inf" && text.ends_with('f')) text.remove_suffix(1);
-    Float number = 0;
-    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-    if (error == std::errc::result_out_of_range) too_large();
-    if (error != std::errc{} || end != text.data() + text.size() || !is_constant(text)) malformed();
+    if (text != "inf" && (text.empty() || !is_digit(text[0]))) malformed();
+    // Not from_chars: GCC 11's takes a subnormal number for one out of range.
+    const std::string whole{text};
+    char* end = nullptr;
+    errno = 0;
+    const auto number =
+        static_cast<Float>(sizeof(Float) == 4 ? std::strtof(whole.c_str(), &end) : std::strtod(whole.c_str(), &end));
+    if (errno == ERANGE && (number == 0 || std::isinf(number))) too_large();
+    if (end != whole.c_str() + whole.size()) malformed();
     return std::bit_cast<Bits>(number);
   }
 
