@@ -14,6 +14,7 @@
 #include "kernels/toolchain/assembler.hpp"
 #include "kernels/toolchain/compiler.hpp"
 #include "kernels/toolchain/disassembler.hpp"
+#include "kernels/toolchain/disk_cache.hpp"
 #include "kernels/toolchain/requirements.hpp"
 #include "litmus/support/error.hpp"
 #include "litmus/syntax/printer.hpp"
@@ -87,6 +88,21 @@ std::string compiled_code(const Test& written, const Arguments& arguments, const
                                    : audit_comment(audit_compiled(test, text)) + text;
 }
 
+// Fills the cache. A test that fails here fails again in its turn.
+void disassemble_tables(std::span<const Test> tests, int arch) {
+  if (!kernel_cache().problem().empty()) return;
+  std::vector<std::string> cubins;
+  for (const Test& test : tests) {
+    try {
+      if (!test.is_compiled())
+        cubins.push_back(compile_kernel({.source = emit_kernel(test).source, .arch = arch}).cubin);
+    } catch (const Error&) {
+      break;
+    }
+  }
+  disassemble_ahead(std::vector<std::string_view>{cubins.begin(), cubins.end()});
+}
+
 ExitStatus show(const Arguments& arguments) {
   const bool compiles = arguments.has("--ptx") || arguments.has("--sass");
   if (arguments.all("--cuda").size() + arguments.all("--ptx").size() + arguments.all("--sass").size() > 1) {
@@ -101,6 +117,10 @@ ExitStatus show(const Arguments& arguments) {
 
   const Terminal terminal{stdout};
   for (const Test& test : tests) {
+    if (const std::span rest{&test, tests.data() + tests.size()};
+        arguments.has("--sass") && (tests.size() - rest.size()) % disassembly_batch == 0) {
+      disassemble_tables(rest.first(std::min(rest.size(), disassembly_batch)), std::stoi(options.arch));
+    }
     if (&test != &tests.front()) terminal.write("\n");
     if (tests.size() > 1 && (compiles || arguments.has("--cuda"))) terminal.write(indented("// " + test.name, 0));
     terminal.write(!compiles && !arguments.has("--cuda") ? print_test(test)

@@ -2,6 +2,7 @@
 
 #include "kernels/audit/thread_code.hpp"
 #include "kernels/toolchain/disassembler.hpp"
+#include "kernels/toolchain/machine_code.hpp"
 #include "litmus/support/error.hpp"
 
 namespace dogcat {
@@ -29,9 +30,9 @@ Audit compare(const PlayedTest& played, const audit::Kernel& kernel) {
 
 }  // namespace
 
-Audit audit_sass(const Test& test, std::string_view sass) {
+Audit audit_sass(const Test& test, std::string_view sass, std::string_view machine_code) {
   try {
-    return compare(plan_barriers(test), audit::Kernel{audit::parse_listing(sass)});
+    return compare(plan_barriers(test), audit::Kernel{audit::parse_listing(sass, machine_code)});
   } catch (const RunError& error) {
     return not_audited(error.what());
   }
@@ -40,7 +41,7 @@ Audit audit_sass(const Test& test, std::string_view sass) {
 Audit audit_kernel(const Test& test, const std::string& cubin) {
   if (test.has_cpp_bodies()) return not_audited("a C++ body does not say which accesses to expect");
   try {
-    return audit_sass(test, disassemble(cubin));
+    return audit_sass(test, disassemble(cubin), machine_code_of(cubin));
   } catch (const RunError& error) {
     return not_audited(error.what());
   }

@@ -12,7 +12,7 @@ namespace dogcat {
 // `cubin` is the compiled emit_kernel(test). A missing or failing disassembler gives `not_audited`, not an error.
 [[nodiscard]] Audit audit_kernel(const Test& test, const std::string& cubin);
 
-// The same for a kernel that is already disassembled.
-[[nodiscard]] Audit audit_sass(const Test& test, std::string_view sass);
+// The same for a kernel that is already disassembled. Without its machine code, scheduling goes unnoted.
+[[nodiscard]] Audit audit_sass(const Test& test, std::string_view sass, std::string_view machine_code = {});
 
 }  // namespace dogcat

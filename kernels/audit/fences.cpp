@@ -66,6 +66,23 @@ class Gap {
     return passes([&](int index) { return thread_.code[index].opcode == Opcode::fence; });
   }
 
+  // CUDA 13.0 follows a block-wide fence with a NOP that waits for every load. The fence alone lets them be overtaken.
+  [[nodiscard]] bool waits_for_load_after_block_fence() const {
+    if (!uses_l1() || !thread_.code[to_].accesses_memory()) return false;
+    const std::vector<MachineInstruction>& made = thread_.kernel.instructions;
+    unsigned loading = 0;
+    for (const int node : thread_.copies[from_]) loading |= made[node].signals;
+    const NodeSet passed =
+        thread_.kernel.one_run.after(thread_.copies[from_], [&](int node) { return machine_events_[node]; });
+    for (std::size_t node = 1; node < made.size(); ++node) {
+      const MachineInstruction& before = made[node - 1];
+      const bool follows_fence = before.effect == Effect::fence && before.reach == Reach::cta;
+      if (passed[node] && follows_fence && made[node].mnemonic == "NOP" && (made[node].awaits & loading) != 0)
+        return true;
+    }
+    return false;
+  }
+
   [[nodiscard]] std::string name() const { return "between " + thread_.name(from_) + " and " + thread_.name(to_); }
 
  private:
@@ -143,6 +160,10 @@ void check_gap(const Gap& gap, Remarks& remarks) {
     if (given.effect == Effect::fence && gap.gained(given)) {
       return remarks.notes.push_back("the fence " + gap.name() + " was strengthened to a " + given.words);
     }
+  }
+  if (gap.waits_for_load_after_block_fence()) {
+    remarks.notes.push_back("the block-wide fence " + gap.name() +
+                            " has an extra wait until the first has its value, which another toolkit may leave out");
   }
 }
 

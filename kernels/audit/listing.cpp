@@ -4,6 +4,7 @@
 #include <charconv>
 #include <map>
 
+#include "kernels/toolchain/elf_file.hpp"
 #include "litmus/support/error.hpp"
 
 namespace dogcat::audit {
@@ -169,12 +170,27 @@ class Parser {
   int block_ = 0;
 };
 
+// Since Volta an instruction has 128 bits. Bits 110 to 112 number the counter that its result signals, 7 for none, and
+// bits 116 to 121 are the counters that it waits for.
+void read_scheduling_bits(string_view machine_code, std::vector<MachineInstruction>& instructions) {
+  constexpr std::size_t instruction_bytes = 16;
+  constexpr unsigned all_counters = 0x3f;
+  if (machine_code.size() != instructions.size() * instruction_bytes) return;
+  for (std::size_t index = 0; index < instructions.size(); ++index) {
+    const auto top = record_at<std::uint32_t>(machine_code, index * instruction_bytes + 12);
+    instructions[index].signals = 1U << (top >> (110 - 96) & 7) & all_counters;
+    instructions[index].awaits = top >> (116 - 96) & all_counters;
+  }
+}
+
 }  // namespace
 
-Listing parse_listing(string_view sass) {
+Listing parse_listing(string_view sass, string_view machine_code) {
   Parser parser;
   for (const string_view line : split(sass, "\n")) parser.read(line);
-  return std::move(parser).finish();
+  Listing listing = std::move(parser).finish();
+  read_scheduling_bits(machine_code, listing.instructions);
+  return listing;
 }
 
 }  // namespace dogcat::audit

@@ -33,6 +33,9 @@ struct MachineInstruction {
   bool non_coherent = false;  // ld.global.nc
   bool sequential = false;    // fence.sc
   int block = 0;              // instructions of one block have no label or branch between them
+  // A load's result is awaited through one of six counters. These hold a bit for each.
+  unsigned signals = 0;
+  unsigned awaits = 0;
 
   [[nodiscard]] bool accesses_memory() const { return effect >= Effect::load && effect <= Effect::reduction; }
 };
@@ -42,7 +45,8 @@ struct Listing {
   Graph flow;  // a guarded instruction counts as run; a call leads into the callee and past it
 };
 
-// Throws RunError for text that it cannot follow.
-[[nodiscard]] Listing parse_listing(std::string_view sass);
+// Throws RunError for text that it cannot follow. The text does not show the scheduling bits, which are read from
+// `machine_code` if that is given.
+[[nodiscard]] Listing parse_listing(std::string_view sass, std::string_view machine_code = {});
 
 }  // namespace dogcat::audit

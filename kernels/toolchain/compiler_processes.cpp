@@ -10,13 +10,14 @@
 #include <csignal>
 
 #include "kernels/toolchain/nvrtc.hpp"
+#include "kernels/toolchain/process.hpp"
 #include "litmus/support/error.hpp"
 
 namespace dogcat {
 namespace {
 
-// A request is the source, the number of options, those, and each header's path and text. An answer is "ok", the cubin
-// and the PTX, or "error", the message and the hint.
+// A request is the library, the source, the number of options, those, and each header's path and text. An answer is
+// "ok", the cubin and the PTX, or "error", the message and the hint.
 using Strings = std::vector<std::string>;
 
 CompilerProcesses* processes_in_use = nullptr;
@@ -63,12 +64,12 @@ std::optional<Strings> receive_strings(int socket) {
 }
 
 Strings answer_request(const Strings& request) {
-  const std::span options = std::span{request}.subspan(2, std::stoul(request[1]));
+  const std::span options = std::span{request}.subspan(3, std::stoul(request[2]));
   std::vector<EmbeddedFile> headers;
-  for (std::size_t index = 2 + options.size(); index < request.size(); index += 2)
+  for (std::size_t index = 3 + options.size(); index < request.size(); index += 2)
     headers.push_back({request[index], request[index + 1]});
   try {
-    CompiledKernel kernel = run_nvrtc(request[0], headers, options);
+    CompiledKernel kernel = run_nvrtc(nvrtc_installation(request[0]), request[1], headers, options);
     return {"ok", std::move(kernel.cubin), std::move(kernel.ptx)};
   } catch (const Error& error) {
     return {"error", error.what(), error.hint()};
@@ -79,7 +80,11 @@ Strings answer_request(const Strings& request) {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   while (getppid() == parent) {
     const std::optional<Strings> request = receive_strings(socket);
-    if (!request || !send_strings(socket, answer_request(*request))) break;
+    if (!request) break;
+    alarm(compiler_time_limit.count());
+    const Strings answer = answer_request(*request);
+    alarm(0);
+    if (!send_strings(socket, answer)) break;
   }
   _exit(0);
 }
@@ -127,11 +132,12 @@ void CompilerProcesses::give_back(int socket, bool alive) {
   changed_.notify_all();
 }
 
-std::optional<CompiledKernel> CompilerProcesses::compile(const std::string& source,
+std::optional<CompiledKernel> CompilerProcesses::compile(const std::filesystem::path& library,
+                                                         const std::string& source,
                                                          std::span<const EmbeddedFile> headers,
                                                          std::span<const std::string> options) {
   if (processes_in_use == nullptr) return std::nullopt;
-  Strings request{source, std::to_string(options.size())};
+  Strings request{library, source, std::to_string(options.size())};
   request.insert(request.end(), options.begin(), options.end());
   for (const EmbeddedFile& header : headers) {
     request.emplace_back(header.path);
@@ -141,7 +147,7 @@ std::optional<CompiledKernel> CompilerProcesses::compile(const std::string& sour
   if (!socket) return std::nullopt;
   std::optional<Strings> answer = send_strings(*socket, request) ? receive_strings(*socket) : std::nullopt;
   processes_in_use->give_back(*socket, answer.has_value());
-  if (!answer) throw RunError{"the process that compiled its kernel died", "NVRTC crashed, or memory ran out"};
+  if (!answer) throw RunError{"the process that compiled its kernel died", "NVRTC crashed or hung, or memory ran out"};
   if (answer->front() != "ok") throw RunError{answer->at(1), answer->at(2)};
   return CompiledKernel{.cubin = std::move(answer->at(1)), .ptx = std::move(answer->at(2))};
 }

@@ -6,6 +6,7 @@
 
 #include <condition_variable>
 #include <deque>
+#include <filesystem>
 #include <mutex>
 #include <optional>
 #include <span>
@@ -28,8 +29,9 @@ class CompilerProcesses {
   CompilerProcesses& operator=(const CompilerProcesses&) = delete;
 
   // Waits for an idle process. Empty if there is none to wait for. Throws RunError as run_nvrtc() does, or if the
-  // process dies.
-  [[nodiscard]] static std::optional<CompiledKernel> compile(const std::string& source,
+  // process dies or hangs.
+  [[nodiscard]] static std::optional<CompiledKernel> compile(const std::filesystem::path& library,
+                                                             const std::string& source,
                                                              std::span<const EmbeddedFile> headers,
                                                              std::span<const std::string> options);
 

@@ -2,9 +2,11 @@
 
 #include <unistd.h>
 
+#include <map>
 #include <vector>
 
 #include "kernels/toolchain/disk_cache.hpp"
+#include "kernels/toolchain/joined_cubin.hpp"
 #include "kernels/toolchain/process.hpp"
 #include "kernels/toolchain/search.hpp"
 #include "litmus/support/error.hpp"
@@ -13,13 +15,54 @@ namespace dogcat {
 namespace {
 
 // nvdisasm pads its columns with blanks, which are half of its output.
-std::string squeeze_blanks(const std::string& text) {
-  std::string squeezed;
-  for (const char letter : text) {
+std::string squeeze_blanks(std::string text) {
+  char* const start = text.data();
+  char* end = start;
+  for (const char letter : std::string_view{text}) {
     const bool blank = letter == ' ' || letter == '\t';
-    if (!blank || !squeezed.ends_with(' ')) squeezed += blank ? ' ' : letter;
+    if (!blank || end == start || end[-1] != ' ') *end++ = blank ? ' ' : letter;
   }
-  return squeezed;
+  text.resize(end - start);
+  return text;
+}
+
+// The analysis of data flow is a third of the time, and is for a stack of branches that no GPU since Pascal has.
+std::vector<std::string> disassembler_command() {
+  return {disassembler_path(), "--print-code", "--print-line-info-inline", "--no-dataflow", "/proc/self/fd/0"};
+}
+
+Digest listing_key(const std::vector<std::string>& command, std::string_view cubin) {
+  Digest key;
+  key.add_file_identity(command.front()).add(cubin);
+  for (const std::string& word : command) key.add(word);
+  return key;
+}
+
+std::string run_disassembler(const std::vector<std::string>& command, std::string_view cubin,
+                             std::chrono::seconds time_limit = compiler_time_limit) {
+  ProgramOutput output = run_program(command, cubin, time_limit);
+  if (output.succeeded) return squeeze_blanks(std::move(output.out));
+  throw RunError{command.front() + " failed" + (output.log.empty() ? "" : ": " + output.log),
+                 "nvdisasm must be at least as new as the compiler; DOGCAT_NVDISASM can name another"};
+}
+
+// `cubins` are of one joining_kind().
+void disassemble_joined(std::span<const std::string_view> cubins) {
+  const std::vector<std::string> command = disassembler_command();
+  std::vector<std::string_view> unknown;
+  std::vector<Digest> keys;
+  for (const std::string_view cubin : cubins) {
+    const Digest key = listing_key(command, cubin);
+    if (kernel_cache().holds(key)) continue;
+    unknown.push_back(cubin);
+    keys.push_back(key);
+  }
+  if (unknown.size() < 2) return;
+  // Well within a worker's deadline, so that a kernel on which nvdisasm hangs is then found alone.
+  constexpr std::chrono::seconds time_limit{30};
+  const std::vector<std::string> listings =
+      split_listing(run_disassembler(command, join_cubins(unknown), time_limit), keys.size());
+  for (std::size_t index = 0; index < listings.size(); ++index) kernel_cache().store(keys[index], {listings[index]});
 }
 
 }  // namespace
@@ -37,20 +80,26 @@ std::filesystem::path disassembler_path() {
 }
 
 std::string disassemble(const std::string& cubin) {
-  const std::vector<std::string> command{disassembler_path(), "--print-code", "--print-line-info-inline",
-                                         "/proc/self/fd/0"};
-  Digest key;
-  key.add_file_identity(command.front()).add(cubin);
-  for (const std::string& word : command) key.add(word);
+  const std::vector<std::string> command = disassembler_command();
+  const Digest key = listing_key(command, cubin);
   if (auto entry = kernel_cache().find(key); entry && entry->size() == 1) return std::move(entry->front());
-  const ProgramOutput output = run_program(command, cubin);
-  if (!output.succeeded) {
-    throw RunError{command.front() + " failed" + (output.log.empty() ? "" : ": " + output.log),
-                   "nvdisasm must be at least as new as the compiler; DOGCAT_NVDISASM can name another"};
-  }
-  std::string sass = squeeze_blanks(output.out);
+  std::string sass = run_disassembler(command, cubin);
   kernel_cache().store(key, {sass});
   return sass;
+}
+
+void disassemble_ahead(std::span<const std::string_view> cubins) {
+  if (!kernel_cache().problem().empty()) return;
+  std::map<std::string, std::vector<std::string_view>> by_kind;
+  for (const std::string_view cubin : cubins) by_kind[joining_kind(cubin)].push_back(cubin);
+  by_kind.erase("");
+  for (const auto& [kind, alike] : by_kind) {
+    try {
+      disassemble_joined(alike);
+    } catch (const RunError&) {
+      continue;  // disassemble() says why, of the kernel that it concerns
+    }
+  }
 }
 
 }  // namespace dogcat

@@ -118,6 +118,10 @@ std::optional<DiskCache::Entry> DiskCache::find(const Digest& key) const {
   return entry;
 }
 
+bool DiskCache::holds(const Digest& key) const {
+  return problem_.empty() && access(entry_path(folder_, key).c_str(), F_OK) == 0;
+}
+
 void DiskCache::store(const Digest& key, const Entry& entry) {
   if (!problem_.empty()) return;
   const fs::path path = entry_path(folder_, key);

@@ -34,6 +34,7 @@ class DiskCache {
   DiskCache(std::filesystem::path folder, std::uintmax_t max_bytes);
 
   [[nodiscard]] std::optional<Entry> find(const Digest& key) const;
+  [[nodiscard]] bool holds(const Digest& key) const;  // without reading it, so find() may yet miss
   void store(const Digest& key, const Entry& entry);
 
   [[nodiscard]] const std::filesystem::path& folder() const { return folder_; }

@@ -5,25 +5,29 @@
 
 #ifdef DOGCAT_HAVE_CUDA
 
+#include <fcntl.h>
 #include <nvrtc.h>
 
 #include <algorithm>
+#include <map>
 #include <memory>
+#include <mutex>
 
+#include "kernels/toolchain/process.hpp"
 #include "kernels/toolchain/shared_library.hpp"
 
 namespace dogcat {
 namespace {
 
-SharedLibrary open_nvrtc() {
+std::filesystem::path find_nvrtc() {
   std::string why;
   if (const auto chosen = environment_variable("DOGCAT_NVRTC")) {
-    if (const auto library = SharedLibrary::open(*chosen, why)) return *library;
+    if (const auto library = SharedLibrary::open(*chosen, why)) return library->path();
     throw RunError{"cannot open the NVRTC that DOGCAT_NVRTC names: " + why,
                    "set it to the path of libnvrtc.so.12 or libnvrtc.so.13, or unset it"};
   }
   for (const auto& candidate : nvrtc_candidates()) {
-    if (const auto library = SharedLibrary::open(candidate, why)) return *library;
+    if (const auto library = SharedLibrary::open(candidate, why)) return library->path();
   }
   throw RunError{
       "NVRTC, the CUDA run-time compiler, was not found: no libnvrtc.so.13 or libnvrtc.so.12 in LD_LIBRARY_PATH, "
@@ -32,7 +36,7 @@ SharedLibrary open_nvrtc() {
 }
 
 struct Nvrtc {
-  SharedLibrary library = open_nvrtc();
+  SharedLibrary library;
   decltype(&nvrtcVersion) version = DOGCAT_SYMBOL(library, nvrtcVersion);
   decltype(&nvrtcGetErrorString) error_string = DOGCAT_SYMBOL(library, nvrtcGetErrorString);
   decltype(&nvrtcGetNumSupportedArchs) arch_count = DOGCAT_SYMBOL(library, nvrtcGetNumSupportedArchs);
@@ -46,21 +50,16 @@ struct Nvrtc {
   decltype(&nvrtcGetCUBIN) cubin = DOGCAT_SYMBOL(library, nvrtcGetCUBIN);
   decltype(&nvrtcGetPTXSize) ptx_size = DOGCAT_SYMBOL(library, nvrtcGetPTXSize);
   decltype(&nvrtcGetPTX) ptx = DOGCAT_SYMBOL(library, nvrtcGetPTX);
+  NvrtcInstallation installation;
+
+  void check(nvrtcResult result, const char* doing) const {
+    if (result != NVRTC_SUCCESS) throw RunError{std::string{"NVRTC failed "} + doing + ": " + error_string(result)};
+  }
 };
-
-const Nvrtc& nvrtc() {
-  static const Nvrtc functions;
-  return functions;
-}
-
-void check(nvrtcResult result, const char* doing) {
-  if (result != NVRTC_SUCCESS)
-    throw RunError{std::string{"NVRTC failed "} + doing + ": " + nvrtc().error_string(result)};
-}
 
 struct DestroyProgram {
   void operator()(nvrtcProgram program) const noexcept { static_cast<void>(destroy(&program)); }
-  decltype(&nvrtcDestroyProgram) destroy = nvrtc().destroy;
+  decltype(&nvrtcDestroyProgram) destroy;
 };
 using Program = std::unique_ptr<std::remove_pointer_t<nvrtcProgram>, DestroyProgram>;
 
@@ -70,7 +69,7 @@ std::vector<const char*> c_strings(std::span<const std::string> strings) {
   return pointers;
 }
 
-Program create_program(const std::string& source, std::span<const EmbeddedFile> headers) {
+Program create_program(const Nvrtc& nvrtc, const std::string& source, std::span<const EmbeddedFile> headers) {
   std::vector<std::string> names;
   std::vector<std::string> texts;
   for (const EmbeddedFile& header : headers) {
@@ -78,17 +77,18 @@ Program create_program(const std::string& source, std::span<const EmbeddedFile> 
     texts.emplace_back(header.text);
   }
   nvrtcProgram program = nullptr;
-  check(nvrtc().create(&program, source.c_str(), "dogcat.cu", static_cast<int>(headers.size()), c_strings(texts).data(),
-                       c_strings(names).data()),
-        "to create a program");
-  return Program{program};
+  nvrtc.check(nvrtc.create(&program, source.c_str(), "dogcat.cu", static_cast<int>(headers.size()),
+                           c_strings(texts).data(), c_strings(names).data()),
+              "to create a program");
+  return Program{program, {nvrtc.destroy}};
 }
 
-std::string output(const Program& program, decltype(&nvrtcGetPTXSize) get_size, decltype(&nvrtcGetPTX) get) {
+std::string output(const Nvrtc& nvrtc, const Program& program, decltype(&nvrtcGetPTXSize) get_size,
+                   decltype(&nvrtcGetPTX) get) {
   std::size_t size = 0;
-  check(get_size(program.get(), &size), "to size its output");
+  nvrtc.check(get_size(program.get(), &size), "to size its output");
   std::string bytes(size, '\0');
-  if (size > 0) check(get(program.get(), bytes.data()), "to return its output");
+  if (size > 0) nvrtc.check(get(program.get(), bytes.data()), "to return its output");
   return bytes;
 }
 
@@ -104,50 +104,99 @@ void preload_builtins(const NvrtcInstallation& found) {
   static_cast<void>(SharedLibrary::open(found.library.parent_path() / name, ignored));
 }
 
-NvrtcInstallation inspect_installation() {
+NvrtcInstallation inspect_installation(const Nvrtc& nvrtc) {
   NvrtcInstallation found;
   std::error_code error;
-  found.library = std::filesystem::canonical(nvrtc().library.path(), error);
-  if (error) found.library = nvrtc().library.path();
-  check(nvrtc().version(&found.major, &found.minor), "to give its version");
+  found.library = std::filesystem::canonical(nvrtc.library.path(), error);
+  if (error) found.library = nvrtc.library.path();
+  nvrtc.check(nvrtc.version(&found.major, &found.minor), "to give its version");
   if (found.major < 12) throw RunError{found.library.string() + " is too old", "dogcat needs CUDA 12.0 or later"};
   int count = 0;
-  check(nvrtc().arch_count(&count), "to list its architectures");
+  nvrtc.check(nvrtc.arch_count(&count), "to list its architectures");
   found.archs.resize(count);
-  check(nvrtc().archs(found.archs.data()), "to list its architectures");
+  nvrtc.check(nvrtc.archs(found.archs.data()), "to list its architectures");
   found.include_dirs = cuda_include_dirs(found.library);
   preload_builtins(found);
   return found;
 }
 
-}  // namespace
-
-const NvrtcInstallation& nvrtc_installation() {
-  static const NvrtcInstallation installation = inspect_installation();
-  return installation;
+const Nvrtc& open_nvrtc(const std::filesystem::path& path) {
+  static std::mutex mutex;
+  static std::map<std::filesystem::path, Nvrtc> opened;
+  const std::lock_guard lock{mutex};
+  if (const auto found = opened.find(path); found != opened.end()) return found->second;
+  std::string why;
+  const std::optional<SharedLibrary> library = SharedLibrary::open(path, why);
+  if (!library) throw RunError{"cannot open NVRTC: " + why, "name a libnvrtc.so.12 or libnvrtc.so.13 by its path"};
+  Nvrtc nvrtc{*library};
+  nvrtc.installation = inspect_installation(nvrtc);
+  return opened.emplace(path, std::move(nvrtc)).first->second;
 }
 
-CompiledKernel run_nvrtc(const std::string& source, std::span<const EmbeddedFile> headers,
-                         std::span<const std::string> options) {
-  if (std::optional<CompiledKernel> kernel = CompilerProcesses::compile(source, headers, options))
-    return std::move(*kernel);
-  const NvrtcInstallation& installation = nvrtc_installation();
-  const Program program = create_program(source, headers);
-  const nvrtcResult result =
-      nvrtc().compile(program.get(), static_cast<int>(options.size()), c_strings(options).data());
+CompiledKernel compile_program(const Nvrtc& nvrtc, const std::string& source, std::span<const EmbeddedFile> headers,
+                               std::span<const std::string> options) {
+  const Program program = create_program(nvrtc, source, headers);
+  const nvrtcResult result = nvrtc.compile(program.get(), static_cast<int>(options.size()), c_strings(options).data());
   if (result == NVRTC_SUCCESS) {
-    return {.cubin = output(program, nvrtc().cubin_size, nvrtc().cubin),
-            .ptx = as_text(output(program, nvrtc().ptx_size, nvrtc().ptx))};
+    return {.cubin = output(nvrtc, program, nvrtc.cubin_size, nvrtc.cubin),
+            .ptx = as_text(output(nvrtc, program, nvrtc.ptx_size, nvrtc.ptx))};
   }
-  std::string log = as_text(output(program, nvrtc().log_size, nvrtc().log));
+  std::string log = as_text(output(nvrtc, program, nvrtc.log_size, nvrtc.log));
   log.erase(log.find_last_not_of(" \n") + 1);
   std::string hint;
   if (result == NVRTC_ERROR_BUILTIN_OPERATION_FAILURE) {
-    hint = "libnvrtc-builtins must be installed beside " + installation.library.string();
+    hint = "libnvrtc-builtins must be installed beside " + nvrtc.installation.library.string();
   } else if (log.find("open source file \"cuda/") != std::string::npos) {
     hint = "this test needs libcu++: install the CUDA toolkit's headers, or `pip install nvidia-cuda-cccl`";
   }
-  throw RunError{"the kernel does not compile:\n" + (log.empty() ? nvrtc().error_string(result) : log), hint};
+  throw RunError{"the kernel does not compile:\n" + (log.empty() ? nvrtc.error_string(result) : log), hint};
+}
+
+// A precompiled header is good only in the process that made it. Its file is kept open and deleted, so that it ends
+// with that process, however that ends. NVRTC checks that it fits the source. Throws RunError.
+CompiledKernel compile_with_pch(const Nvrtc& nvrtc, const std::string& source, std::span<const EmbeddedFile> headers,
+                                std::vector<std::string> options) {
+  static std::mutex mutex;
+  static std::map<std::vector<std::string>, Descriptor> precompiled;
+  std::vector<std::string> key = options;
+  key.push_back(nvrtc.installation.library);
+  key.push_back(source.substr(0, source.find("\n\n")));
+  const std::lock_guard lock{mutex};
+  if (const auto found = precompiled.find(key); found != precompiled.end()) {
+    if (found->second) options.push_back("--use-pch=/proc/self/fd/" + std::to_string(found->second.get()));
+    return compile_program(nvrtc, source, headers, options);
+  }
+  const TemporaryFolder scratch;
+  const std::filesystem::path file = scratch.path() / "headers.pch";
+  options.push_back("--create-pch=" + file.string());
+  CompiledKernel kernel = compile_program(nvrtc, source, headers, options);
+  precompiled.emplace(std::move(key), open(file.c_str(), O_RDONLY | O_CLOEXEC));
+  return kernel;
+}
+
+}  // namespace
+
+const NvrtcInstallation& nvrtc_installation() {
+  static const std::filesystem::path library = find_nvrtc();
+  return nvrtc_installation(library);
+}
+
+const NvrtcInstallation& nvrtc_installation(const std::filesystem::path& library) {
+  return open_nvrtc(library).installation;
+}
+
+CompiledKernel run_nvrtc(const NvrtcInstallation& nvrtc, const std::string& source,
+                         std::span<const EmbeddedFile> headers, std::span<const std::string> options) {
+  if (std::optional<CompiledKernel> kernel = CompilerProcesses::compile(nvrtc.library, source, headers, options))
+    return std::move(*kernel);
+  std::vector<std::string> others{options.begin(), options.end()};
+  const Nvrtc& library = open_nvrtc(nvrtc.library);
+  if (std::erase(others, "--pch") == 0) return compile_program(library, source, headers, others);
+  try {
+    return compile_with_pch(library, source, headers, others);
+  } catch (const RunError&) {
+    return compile_program(library, source, headers, others);  // the temporary folder may be full or read-only
+  }
 }
 
 }  // namespace dogcat
@@ -166,8 +215,10 @@ namespace {
 
 const NvrtcInstallation& nvrtc_installation() { refuse(); }
 
-CompiledKernel run_nvrtc(const std::string& /*source*/, std::span<const EmbeddedFile> /*headers*/,
-                         std::span<const std::string> /*options*/) {
+const NvrtcInstallation& nvrtc_installation(const std::filesystem::path& /*library*/) { refuse(); }
+
+CompiledKernel run_nvrtc(const NvrtcInstallation& /*nvrtc*/, const std::string& /*source*/,
+                         std::span<const EmbeddedFile> /*headers*/, std::span<const std::string> /*options*/) {
   refuse();
 }
 

@@ -17,6 +17,7 @@ struct NvrtcInstallation {
   int minor = 0;
   std::vector<int> archs;  // ascending
   Paths include_dirs;
+  [[nodiscard]] std::string name() const { return "NVRTC " + std::to_string(major) + "." + std::to_string(minor); }
   [[nodiscard]] bool at_least(int wanted_major, int wanted_minor) const {
     return major > wanted_major || (major == wanted_major && minor >= wanted_minor);
   }
@@ -24,9 +25,12 @@ struct NvrtcInstallation {
 
 [[nodiscard]] std::span<const EmbeddedFile> standard_header_stand_ins();
 
-// Both throw RunError if NVRTC is missing.
+// These throw RunError if NVRTC is missing. Each library is opened once.
 [[nodiscard]] const NvrtcInstallation& nvrtc_installation();
-[[nodiscard]] CompiledKernel run_nvrtc(const std::string& source, std::span<const EmbeddedFile> headers,
-                                       std::span<const std::string> options);
+[[nodiscard]] const NvrtcInstallation& nvrtc_installation(const std::filesystem::path& library);
+
+// With "--pch" among the options, the `#include` lines at the top of `source` are parsed once in each process.
+[[nodiscard]] CompiledKernel run_nvrtc(const NvrtcInstallation& nvrtc, const std::string& source,
+                                       std::span<const EmbeddedFile> headers, std::span<const std::string> options);
 
 }  // namespace dogcat

@@ -6,6 +6,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <atomic>
 #include <chrono>
 #include <csignal>
 #include <thread>
@@ -17,7 +18,7 @@
 namespace dogcat {
 namespace {
 
-constexpr std::chrono::seconds time_limit{120};
+std::atomic<bool> programs_stopped{false};
 
 std::string system_message(int error) { return std::generic_category().message(error); }
 
@@ -45,12 +46,12 @@ pid_t spawn(std::vector<std::string> command, const Descriptor& in, const Descri
   return child;
 }
 
-bool succeeds_in_time(pid_t child, const std::string& program) {
+bool succeeds_in_time(pid_t child, const std::string& program, std::chrono::seconds time_limit) {
   const auto deadline = std::chrono::steady_clock::now() + time_limit;
   int status = 0;
   for (pid_t ended = 0; ended != child; ended = waitpid(child, &status, WNOHANG)) {
     if (ended < 0) throw RunError{"cannot wait for " + program + ": " + system_message(errno)};
-    if (std::chrono::steady_clock::now() > deadline) {
+    if (programs_stopped || std::chrono::steady_clock::now() > deadline) {
       kill(-child, SIGKILL);
       waitpid(child, &status, 0);
       throw RunError{program + " did not finish in " + std::to_string(time_limit.count()) + " s"};
@@ -63,17 +64,21 @@ bool succeeds_in_time(pid_t child, const std::string& program) {
 }  // namespace
 
 // Files in memory need no writable folder, leave nothing behind, and cannot fill up as a pipe does.
-ProgramOutput run_program(const std::vector<std::string>& command, std::string_view input) {
+ProgramOutput run_program(const std::vector<std::string>& command, std::string_view input,
+                          std::chrono::seconds time_limit) {
   const Descriptor in{memfd_create("in", MFD_CLOEXEC)};
   const Descriptor out{memfd_create("out", MFD_CLOEXEC)};
   const Descriptor err{memfd_create("log", MFD_CLOEXEC)};
   if (!in || !out || !err || !in.write_all(input) || lseek(in.get(), 0, SEEK_SET) != 0) {
     throw RunError{"cannot pass its input to " + command.front() + ": " + system_message(errno)};
   }
-  ProgramOutput output{succeeds_in_time(spawn(command, in, out, err), command.front()), out.read_all(), err.read_all()};
+  ProgramOutput output{succeeds_in_time(spawn(command, in, out, err), command.front(), time_limit), out.read_all(),
+                       err.read_all()};
   output.log.erase(output.log.find_last_not_of(" \n") + 1);
   return output;
 }
+
+void stop_programs() { programs_stopped = true; }
 
 TemporaryFolder::TemporaryFolder() {
   std::string name = std::filesystem::absolute(environment_variable("TMPDIR").value_or("/tmp")) / "dogcat-XXXXXX";

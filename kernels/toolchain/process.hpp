@@ -1,12 +1,15 @@
 // process.hpp: runs one of the toolkit's programs, with no shell between, and for a limited time.
 #pragma once
 
+#include <chrono>
 #include <filesystem>
 #include <string>
 #include <string_view>
 #include <vector>
 
 namespace dogcat {
+
+inline constexpr std::chrono::seconds compiler_time_limit{120};
 
 struct ProgramOutput {
   bool succeeded = false;
@@ -15,7 +18,11 @@ struct ProgramOutput {
 };
 
 // Throws RunError if the program cannot start, or takes too long.
-[[nodiscard]] ProgramOutput run_program(const std::vector<std::string>& command, std::string_view input = {});
+[[nodiscard]] ProgramOutput run_program(const std::vector<std::string>& command, std::string_view input = {},
+                                        std::chrono::seconds time_limit = compiler_time_limit);
+
+// For a process that is about to end: every program, running or to come, is out of time.
+void stop_programs();
 
 // For programs that want files. It is removed with all that it holds.
 class TemporaryFolder {

@@ -73,7 +73,7 @@ class CompilerInput {
     }
     for (const std::string& define : options.defines) flags.push_back("--define-macro=" + define);
     try {
-      return {.ptx = run_nvrtc(source_, standard_header_stand_ins(), flags).ptx};
+      return {.ptx = run_nvrtc(nvrtc, source_, standard_header_stand_ins(), flags).ptx};
     } catch (const RunError& error) {
       const std::string message = error.what();
       return {.log = message.substr(message.find('\n') + 1)};

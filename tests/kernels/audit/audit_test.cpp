@@ -191,6 +191,31 @@ TEST_P(PlantedChange, IsNamed) {
 
 INSTANTIATE_TEST_SUITE_P(Audit, PlantedChange, ::testing::ValuesIn(rows()), ::testing::PrintToStringParamName());
 
+TEST(Audit, AWaitForALoadAfterABlockFenceIsNoted) {
+  const dogcat::Test test = parse_test(
+      "PTX t {} P0@cta 0; ld.relaxed.gpu r0, x; fence.acq_rel.cta; ld.relaxed.gpu r1, y; exists (P0:r0 == 1 /\\ P0:r1 "
+      "== 0)");
+  const auto line = [](int index) { return "//## File \"P0\", line " + std::to_string(line_of({0, index})) + "\n"; };
+  const std::string sass = line(0) + "/*0000*/ LDG.E.STRONG.GPU R0, [R2.64] ;\n" + line(1) +
+                           "/*0010*/ MEMBAR.ALL.CTA ;\n/*0020*/ NOP ;\n" + line(2) +
+                           "/*0030*/ LDG.E.STRONG.GPU R1, [R4.64] ;\n/*0040*/ EXIT ;\n";
+  struct Case {
+    std::uint32_t awaited;
+    std::size_t notes;
+    const char* why;
+  };
+  for (const Case& row :
+       {Case{0b111111, 1, "CUDA 13.0 waits for every counter"}, Case{0b000100, 0, "another counter than the load's"},
+        Case{0, 0, "a NOP that is only padding"}}) {
+    std::array<std::uint32_t, 20> words{};
+    words[3] = 5 << 14;
+    words[11] = row.awaited << 20;
+    const Audit audit = audit_sass(test, sass, {reinterpret_cast<const char*>(words.data()), sizeof words});
+    EXPECT_EQ(audit.state, State::intact) << ::testing::PrintToString(audit.findings);
+    EXPECT_EQ(audit.findings.size(), row.notes) << row.why;
+  }
+}
+
 TEST(Audit, WhatCannotBeReadIsNeverIntact) {
   const dogcat::Test test = parse_test(spin);
   const std::string first_store =
