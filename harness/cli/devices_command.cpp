@@ -28,6 +28,11 @@ class Listing {
                     (hint.empty() ? "" : indented("hint: " + hint, label_width)));
   }
 
+  void warn(const std::string& why, const std::string& hint) const {
+    terminal_.write(std::string(label_width, ' ') + terminal_.paint(Ink::yellow, "warning: ") + why + '\n' +
+                    indented("hint: " + hint, label_width));
+  }
+
  private:
   Terminal terminal_{stdout};
 };
@@ -45,13 +50,27 @@ std::string describe(const GpuProperties& gpu) {
   return lacks.empty() ? text : fmt::format("{}\nwithout {}", text, fmt::join(lacks, ", "));
 }
 
-void list_gpus(const Listing& listing) {
+void warn_of_misfits(const Listing& listing, int arch) {
+  constexpr int oldest_arch = 70;
+  if (arch < oldest_arch) {
+    return listing.warn("dogcat needs sm_70 or later, where the PTX memory model starts",
+                        "`dogcat check` and `--device cpu` work without it");
+  }
+  for (const ToolStatus& tool : misfit_tools(arch)) listing.warn(tool.detail, tool.hint);
+}
+
+// Returns the architecture of the first GPU, or 0.
+int list_gpus(const Listing& listing) {
+  int first_arch = 0;
   try {
     const int count = gpu_count();
     for (int ordinal = 0; ordinal < count; ++ordinal) {
       const std::string label = fmt::format("GPU {}", ordinal);
       try {
-        listing.found(label, describe(gpu_properties(ordinal)));
+        const GpuProperties gpu = gpu_properties(ordinal);
+        listing.found(label, describe(gpu));
+        warn_of_misfits(listing, gpu.arch);
+        if (first_arch == 0) first_arch = gpu.arch;
       } catch (const RunError& error) {
         listing.missing(label, error.what(), error.hint());
       }
@@ -62,14 +81,15 @@ void list_gpus(const Listing& listing) {
   } catch (const RunError& error) {
     listing.missing("GPU", error.what(), error.hint());
   }
+  return first_arch;
 }
 
 ExitStatus list_devices(const Arguments& /*arguments*/) {
   const Listing listing;
-  list_gpus(listing);
+  const int arch = list_gpus(listing);
   const DeviceInfo cpu = make_cpu_backend()->device();
   listing.found("CPU", fmt::format("{}: {}, {} threads", cpu.name, cpu.arch, std::thread::hardware_concurrency()));
-  for (const ToolStatus& tool : toolchain()) {
+  for (const ToolStatus& tool : toolchain(arch)) {
     if (tool.found) {
       listing.found(tool.name, tool.detail);
     } else {
@@ -83,7 +103,7 @@ ExitStatus list_devices(const Arguments& /*arguments*/) {
 
 Command devices_command() {
   return {.name = "devices",
-          .summary = "List the GPUs and CUDA tools that were found, and say what is missing",
+          .summary = "List the GPUs and CUDA tools that were found, and say what is missing or does not fit",
           .examples = {"dogcat devices"},
           .run = list_devices};
 }

@@ -75,7 +75,7 @@ DeviceInfo device_info_of(const GpuProperties& gpu) {
           .uuid = gpu.uuid,
           .arch = "sm_" + std::to_string(gpu.arch),
           .driver = gpu.driver,
-          .compiler = compiler_version(),
+          .compiler = compiler_version(gpu.arch),
           .host = host.data()};
 }
 

@@ -9,11 +9,8 @@ namespace dogcat {
 namespace {
 
 SharedLibrary open_driver() {
-  // Container runtimes and WSL mount the driver where the loader does not always look.
-  Paths candidates{"libcuda.so.1", "/usr/local/nvidia/lib64/libcuda.so.1", "/usr/lib/wsl/lib/libcuda.so.1"};
-  if (const auto chosen = environment_variable("DOGCAT_LIBCUDA")) candidates = {*chosen};
   std::string first_failure;
-  for (const auto& candidate : candidates) {
+  for (const auto& candidate : driver_candidates()) {
     std::string why;
     if (const auto library = SharedLibrary::open(candidate, why)) return *library;
     if (first_failure.empty()) first_failure = why;

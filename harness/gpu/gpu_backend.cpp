@@ -165,7 +165,9 @@ class GpuExecutable final : public Executable {
 class GpuBackend final : public Backend {
  public:
   GpuBackend(int ordinal, CppOptions options)
-      : workspace_{ordinal}, options_{std::move(options)}, compiler_{compiler_version()} {}
+      : workspace_{ordinal},
+        options_{std::move(options)},
+        compiler_{compiler_version(workspace_.context.properties().arch)} {}
 
   [[nodiscard]] DeviceInfo device() const override {
     const GpuProperties& gpu = workspace_.context.properties();

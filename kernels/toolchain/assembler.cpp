@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include "kernels/toolchain/disk_cache.hpp"
+#include "kernels/toolchain/fit.hpp"
 #include "kernels/toolchain/process.hpp"
-#include "kernels/toolchain/search.hpp"
 #include "litmus/support/error.hpp"
 #include "litmus/support/text.hpp"
 
@@ -30,7 +30,7 @@ std::string target_for(const std::string& ptx, int arch) {
 
 std::optional<std::string> assemble(const std::string& ptx, int arch) {
   const std::string target = target_for(ptx, arch);
-  static const std::optional<std::filesystem::path> ptxas = find_cuda_program("ptxas");
+  const std::optional<std::filesystem::path> ptxas = fitting_compiler("ptxas", arch);
   if (!ptxas) return std::nullopt;
   Digest key;
   key.add_file_identity(*ptxas).add(target).add(ptx);

@@ -17,7 +17,7 @@ namespace {
 std::string arch_name(int arch) { return "sm_" + std::to_string(arch); }
 
 void require_arch(const NvrtcInstallation& nvrtc, int arch) {
-  if (std::find(nvrtc.archs.begin(), nvrtc.archs.end(), arch) != nvrtc.archs.end()) return;
+  if (nvrtc.knows(arch)) return;
   std::string known;
   for (const int supported : nvrtc.archs) known += " " + arch_name(supported);
   const bool too_old = !nvrtc.archs.empty() && arch < nvrtc.archs.front();
@@ -93,7 +93,7 @@ CompiledKernel compile_by_outline(const NvrtcInstallation& nvrtc, const std::str
 }  // namespace
 
 CompiledKernel compile_kernel(const CompileRequest& request) {
-  const NvrtcInstallation& nvrtc = nvrtc_installation();
+  const NvrtcInstallation& nvrtc = nvrtc_installation(request.arch);
   require_arch(nvrtc, request.arch);
   const std::vector<std::string> options = options_for(request, nvrtc);
   const UserFiles headers = request.has_user_code || !request.include_dirs.empty()
@@ -114,6 +114,6 @@ CompiledKernel compile_kernel(const CompileRequest& request) {
   return kernel;
 }
 
-std::string compiler_version() { return nvrtc_installation().name(); }
+std::string compiler_version(int arch) { return nvrtc_installation(arch).name(); }
 
 }  // namespace dogcat

@@ -26,8 +26,8 @@ struct CompiledKernel {
 // Throws RunError with the compiler's log, or saying that NVRTC is missing and where it was sought.
 [[nodiscard]] CompiledKernel compile_kernel(const CompileRequest& request);
 
-// "NVRTC 13.0". Throws RunError if NVRTC is missing.
-[[nodiscard]] std::string compiler_version();
+// "NVRTC 13.0": the one that compiles for `arch`. Throws RunError if NVRTC is missing.
+[[nodiscard]] std::string compiler_version(int arch = 0);
 
 // The files of kernels/device/.
 [[nodiscard]] std::span<const EmbeddedFile> device_files();

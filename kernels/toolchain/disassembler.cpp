@@ -6,6 +6,8 @@
 #include <vector>
 
 #include "kernels/toolchain/disk_cache.hpp"
+#include "kernels/toolchain/elf_file.hpp"
+#include "kernels/toolchain/fit.hpp"
 #include "kernels/toolchain/joined_cubin.hpp"
 #include "kernels/toolchain/process.hpp"
 #include "kernels/toolchain/search.hpp"
@@ -26,9 +28,16 @@ std::string squeeze_blanks(std::string text) {
   return text;
 }
 
+// CUDA 13 moved it to the second byte of the flags.
+int arch_of_cubin(std::string_view cubin) {
+  const auto header = record_at<Elf64_Ehdr>(cubin, 0);
+  return static_cast<int>(header.e_flags >> (header.e_ident[EI_ABIVERSION] >= 8 ? 8 : 0) & 0xff);
+}
+
 // The analysis of data flow is a third of the time, and is for a stack of branches that no GPU since Pascal has.
-std::vector<std::string> disassembler_command() {
-  return {disassembler_path(), "--print-code", "--print-line-info-inline", "--no-dataflow", "/proc/self/fd/0"};
+std::vector<std::string> disassembler_command(std::string_view cubin) {
+  return {disassembler_path(arch_of_cubin(cubin)), "--print-code", "--print-line-info-inline", "--no-dataflow",
+          "/proc/self/fd/0"};
 }
 
 Digest listing_key(const std::vector<std::string>& command, std::string_view cubin) {
@@ -42,13 +51,19 @@ std::string run_disassembler(const std::vector<std::string>& command, std::strin
                              std::chrono::seconds time_limit = compiler_time_limit) {
   ProgramOutput output = run_program(command, cubin, time_limit);
   if (output.succeeded) return squeeze_blanks(std::move(output.out));
+  if (const std::optional<CudaVersion> version = version_of_program(command.front())) {
+    if (const std::optional<Misfit> misfit = disassembler_misfit(*version, arch_of_cubin(cubin))) {
+      throw RunError{"nvdisasm " + version_text(*version) + " " + misfit->why + "; that takes " + misfit->wanted,
+                     "conda-forge's cuda-nvdisasm has each version; DOGCAT_NVDISASM can name one"};
+    }
+  }
   throw RunError{command.front() + " failed" + (output.log.empty() ? "" : ": " + output.log),
                  "nvdisasm must be at least as new as the compiler; DOGCAT_NVDISASM can name another"};
 }
 
 // `cubins` are of one joining_kind().
 void disassemble_joined(std::span<const std::string_view> cubins) {
-  const std::vector<std::string> command = disassembler_command();
+  const std::vector<std::string> command = disassembler_command(cubins.front());
   std::vector<std::string_view> unknown;
   std::vector<Digest> keys;
   for (const std::string_view cubin : cubins) {
@@ -67,20 +82,19 @@ void disassemble_joined(std::span<const std::string_view> cubins) {
 
 }  // namespace
 
-std::filesystem::path disassembler_path() {
+std::filesystem::path disassembler_path(int arch) {
   if (const auto chosen = environment_variable("DOGCAT_NVDISASM")) {
     if (access(chosen->c_str(), X_OK) == 0) return *chosen;
     throw RunError{"DOGCAT_NVDISASM names " + *chosen + ", which is not a program",
                    "give nvdisasm's path, or unset it"};
   }
-  static const auto found = find_cuda_program("nvdisasm");
-  if (found) return *found;
+  if (const auto found = fitting_disassembler(arch)) return *found;
   throw RunError{"nvdisasm is not installed",
                  "it comes with the CUDA toolkit and conda-forge's cuda-nvdisasm; DOGCAT_NVDISASM can name it"};
 }
 
 std::string disassemble(const std::string& cubin) {
-  const std::vector<std::string> command = disassembler_command();
+  const std::vector<std::string> command = disassembler_command(cubin);
   const Digest key = listing_key(command, cubin);
   if (auto entry = kernel_cache().find(key); entry && entry->size() == 1) return std::move(entry->front());
   std::string sass = run_disassembler(command, cubin);

@@ -9,7 +9,7 @@
 namespace dogcat {
 
 // DOGCAT_NVDISASM, or the first on the PATH or in a CUDA installation. Throws RunError if there is none.
-[[nodiscard]] std::filesystem::path disassembler_path();
+[[nodiscard]] std::filesystem::path disassembler_path(int arch = 0);
 
 // The SASS, with the source line of each instruction and the calls it was inlined through. Throws RunError.
 [[nodiscard]] std::string disassemble(const std::string& cubin);

@@ -13,27 +13,12 @@
 #include <memory>
 #include <mutex>
 
+#include "kernels/toolchain/fit.hpp"
 #include "kernels/toolchain/process.hpp"
 #include "kernels/toolchain/shared_library.hpp"
 
 namespace dogcat {
 namespace {
-
-std::filesystem::path find_nvrtc() {
-  std::string why;
-  if (const auto chosen = environment_variable("DOGCAT_NVRTC")) {
-    if (const auto library = SharedLibrary::open(*chosen, why)) return library->path();
-    throw RunError{"cannot open the NVRTC that DOGCAT_NVRTC names: " + why,
-                   "set it to the path of libnvrtc.so.12 or libnvrtc.so.13, or unset it"};
-  }
-  for (const auto& candidate : nvrtc_candidates()) {
-    if (const auto library = SharedLibrary::open(candidate, why)) return library->path();
-  }
-  throw RunError{
-      "NVRTC, the CUDA run-time compiler, was not found: no libnvrtc.so.13 or libnvrtc.so.12 in LD_LIBRARY_PATH, "
-      "CUDA_HOME, /usr/local/cuda, the conda or Python environment, or the system's folders",
-      "install the CUDA toolkit or `pip install nvidia-cuda-nvrtc`, or set DOGCAT_NVRTC to the library's path"};
-}
 
 struct Nvrtc {
   SharedLibrary library;
@@ -174,11 +159,47 @@ CompiledKernel compile_with_pch(const Nvrtc& nvrtc, const std::string& source, s
   return kernel;
 }
 
+const NvrtcInstallation& choose_nvrtc(int arch) {
+  if (const auto chosen = environment_variable("DOGCAT_NVRTC")) {
+    std::string why;
+    if (SharedLibrary::open(*chosen, why)) return open_nvrtc(*chosen).installation;
+    throw RunError{"cannot open the NVRTC that DOGCAT_NVRTC names: " + why,
+                   "set it to the path of libnvrtc.so.12 or libnvrtc.so.13, or unset it"};
+  }
+  const auto knows_arch = [&](const NvrtcInstallation& nvrtc) { return arch == 0 || nvrtc.knows(arch); };
+  const NvrtcInstallation* best = nullptr;
+  for (const auto& candidate : nvrtc_candidates()) {
+    try {
+      const NvrtcInstallation& found = open_nvrtc(candidate).installation;
+      // The driver is asked only where there is a choice.
+      if (best == nullptr ||
+          (knows_arch(found) &&
+           (!knows_arch(*best) || (found.major < best->major && compiler_misfit({best->major, best->minor}, arch))))) {
+        best = &found;
+      }
+      if (best->major == 12 && knows_arch(*best)) break;
+    } catch (const RunError&) {
+      continue;  // the loader knows of none by that name, or it is for another processor
+    }
+  }
+  if (best != nullptr) return *best;
+  throw RunError{
+      "NVRTC, the CUDA run-time compiler, was not found: no libnvrtc.so.13 or libnvrtc.so.12 in LD_LIBRARY_PATH, "
+      "CUDA_HOME, /usr/local/cuda, the conda or Python environment, or the system's folders",
+      "install the CUDA toolkit or conda-forge's cuda-nvrtc and cuda-cccl, in a version no newer than `nvidia-smi` "
+      "shows; or set DOGCAT_NVRTC to the library's path"};
+}
+
 }  // namespace
 
-const NvrtcInstallation& nvrtc_installation() {
-  static const std::filesystem::path library = find_nvrtc();
-  return nvrtc_installation(library);
+const NvrtcInstallation& nvrtc_installation(int arch) {
+  static std::mutex mutex;
+  static std::map<std::pair<int, std::optional<std::string>>, const NvrtcInstallation*> chosen;
+  const std::lock_guard lock{mutex};
+  // A worker may have been given another NVRTC than its parent had.
+  const NvrtcInstallation*& installation = chosen[{arch, environment_variable("DOGCAT_NVRTC")}];
+  if (installation == nullptr) installation = &choose_nvrtc(arch);
+  return *installation;
 }
 
 const NvrtcInstallation& nvrtc_installation(const std::filesystem::path& library) {
@@ -213,7 +234,7 @@ namespace {
 
 }  // namespace
 
-const NvrtcInstallation& nvrtc_installation() { refuse(); }
+const NvrtcInstallation& nvrtc_installation(int /*arch*/) { refuse(); }
 
 const NvrtcInstallation& nvrtc_installation(const std::filesystem::path& /*library*/) { refuse(); }
 

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "kernels/toolchain/disk_cache.hpp"
+#include "kernels/toolchain/fit.hpp"
 #include "kernels/toolchain/nvrtc.hpp"
 #include "kernels/toolchain/process.hpp"
 #include "kernels/toolchain/user_files.hpp"
@@ -62,7 +63,7 @@ class CompilerInput {
   }
 
   [[nodiscard]] PtxOrLog through_nvrtc(const CppOptions& options) const {
-    const NvrtcInstallation& nvrtc = nvrtc_installation();
+    const NvrtcInstallation& nvrtc = nvrtc_installation(std::stoi(options.arch));
     std::vector<std::string> flags{"--gpu-architecture=compute_" + options.arch, "--std=c++20", "--generate-line-info",
                                    "--device-int128", "--disable-warnings",
                                    // It refuses host functions, even those that no kernel calls.
@@ -97,7 +98,10 @@ PtxOrLog compile_with(const std::optional<std::filesystem::path>& nvcc, const st
                       const std::filesystem::path& folder, const CppOptions& options) {
   const UserFiles files = find_user_files(source, folder, options);
   Digest key;
-  key.add("ptx").add_file_identity(nvcc ? *nvcc : nvrtc_installation().library).add(source).add(options.arch);
+  key.add("ptx")
+      .add_file_identity(nvcc ? *nvcc : nvrtc_installation(std::stoi(options.arch)).library)
+      .add(source)
+      .add(options.arch);
   for (const char* variable : {"NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS", "NVCC_CCBIN"}) {
     key.add(environment_variable(variable).value_or(""));
   }
@@ -124,9 +128,9 @@ std::string line_directive(int line, const std::string& file) {
   return fmt::format("#line {} \"{}\"\n", std::max(line, 1), escaped);
 }
 
-std::optional<std::filesystem::path> nvcc_path() {
+std::optional<std::filesystem::path> nvcc_path(int arch) {
   const std::optional<std::string> chosen = environment_variable("DOGCAT_NVCC");
-  if (!chosen) return find_cuda_program("nvcc");
+  if (!chosen) return fitting_compiler("nvcc", arch);
   if (chosen == "none") return std::nullopt;
   if (access(chosen->c_str(), X_OK) == 0) return *chosen;
   throw RunError{"DOGCAT_NVCC names " + *chosen + ", which is not a program",
@@ -134,7 +138,7 @@ std::optional<std::filesystem::path> nvcc_path() {
 }
 
 PtxOrLog compile_to_ptx(const std::string& source, const std::filesystem::path& folder, const CppOptions& options) {
-  const std::optional<std::filesystem::path> nvcc = nvcc_path();
+  const std::optional<std::filesystem::path> nvcc = nvcc_path(std::stoi(options.arch));
   PtxOrLog result = compile_with(nvcc, source, folder, options);
   if (!nvcc || !result.ptx.empty() || nvcc_works(*nvcc)) return result;
   return compile_with(std::nullopt, source, folder, options);

@@ -25,6 +25,6 @@ struct PtxOrLog {
 [[nodiscard]] std::string line_directive(int line, const std::string& file);
 
 // Empty if there is none. Throws RunError if DOGCAT_NVCC names something else.
-[[nodiscard]] std::optional<std::filesystem::path> nvcc_path();
+[[nodiscard]] std::optional<std::filesystem::path> nvcc_path(int arch = 0);
 
 }  // namespace dogcat

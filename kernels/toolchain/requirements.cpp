@@ -35,10 +35,6 @@ const char* objection(const Test& test, const Instruction& access, int arch) {
   return arch < 80 && hints("L2::256B") ? ".L2::256B needs sm_80 or later" : nullptr;
 }
 
-std::string to_string(CudaVersion version) {
-  return std::to_string(version.first) + "." + std::to_string(version.second);
-}
-
 }  // namespace
 
 void require_assembles(const Test& test, int arch, CudaVersion compiler) {
@@ -51,14 +47,16 @@ void require_assembles(const Test& test, int arch, CudaVersion compiler) {
       };
       if (const char* why = step.accesses_memory() ? objection(test, step, arch) : nullptr) refuse(why);
       if (compiler < oldest_compiler(step)) {
-        refuse("it needs NVRTC " + to_string(oldest_compiler(step)) + " or later, and this is " + to_string(compiler));
+        refuse("it needs NVRTC " + version_text(oldest_compiler(step)) + " or later, and this is " +
+               version_text(compiler));
       }
     }
   }
 }
 
 void require_assembles(const Test& test, int arch) {
-  require_assembles(test, arch, {nvrtc_installation().major, nvrtc_installation().minor});
+  const NvrtcInstallation& nvrtc = nvrtc_installation(arch);
+  require_assembles(test, arch, {nvrtc.major, nvrtc.minor});
 }
 
 }  // namespace dogcat

@@ -2,13 +2,10 @@
 // where it would otherwise fail to compile.
 #pragma once
 
-#include <utility>
-
+#include "kernels/toolchain/fit.hpp"
 #include "litmus/ir/test.hpp"
 
 namespace dogcat {
-
-using CudaVersion = std::pair<int, int>;  // {12, 4}
 
 // Throws Unsupported if this compiler cannot assemble the test for `arch`.
 void require_assembles(const Test& test, int arch, CudaVersion compiler);

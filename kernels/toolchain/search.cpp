@@ -132,13 +132,25 @@ Paths cuda_include_dirs(const fs::path& nvrtc) {
   return folders;
 }
 
-std::optional<fs::path> find_cuda_program(std::string_view name) {
+Paths cuda_programs(std::string_view name) {
   Paths folders = path_list("PATH");
   for (const fs::path& root : installation_roots()) folders.push_back(root / "bin");
+  Paths programs;
   for (const fs::path& folder : folders) {
-    if (access((folder / name).c_str(), X_OK) == 0) return folder / name;
+    const auto is_same = [&](const fs::path& known) {
+      std::error_code ignored;
+      return fs::equivalent(known, folder / name, ignored);
+    };
+    if (access((folder / name).c_str(), X_OK) == 0 && std::ranges::none_of(programs, is_same))
+      programs.push_back(folder / name);
   }
-  return std::nullopt;
+  return programs;
+}
+
+Paths driver_candidates() {
+  if (const auto chosen = environment_variable("DOGCAT_LIBCUDA")) return {*chosen};
+  // Container runtimes and WSL mount the driver where the loader does not always look.
+  return {"libcuda.so.1", "/usr/local/nvidia/lib64/libcuda.so.1", "/usr/lib/wsl/lib/libcuda.so.1"};
 }
 
 }  // namespace dogcat

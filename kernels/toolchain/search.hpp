@@ -26,6 +26,10 @@ using Paths = std::vector<std::filesystem::path>;
 // The header folders that go with a libnvrtc: libcu++ and the toolkit's own.
 [[nodiscard]] Paths cuda_include_dirs(const std::filesystem::path& nvrtc);
 
-[[nodiscard]] std::optional<std::filesystem::path> find_cuda_program(std::string_view name);
+// Each program of that name once, the one that the user most likely means first.
+[[nodiscard]] Paths cuda_programs(std::string_view name);
+
+// Where libcuda may be, or what DOGCAT_LIBCUDA names.
+[[nodiscard]] Paths driver_candidates();
 
 }  // namespace dogcat

@@ -13,7 +13,9 @@ struct ToolStatus {
   std::string hint;    // if it is missing: what to do
 };
 
-// Never throws, and does not start the driver.
-[[nodiscard]] std::vector<ToolStatus> toolchain();
+// The tools for a GPU of `arch`, or 0 for any. Neither throws, nor starts the driver.
+[[nodiscard]] std::vector<ToolStatus> toolchain(int arch = 0);
+// Those of them that were found, but do not suit that GPU or the driver.
+[[nodiscard]] std::vector<ToolStatus> misfit_tools(int arch);
 
 }  // namespace dogcat
