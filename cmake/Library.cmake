@@ -16,6 +16,11 @@ target_compile_options(dogcat_settings INTERFACE $<$<CXX_COMPILER_ID:GNU>:-Wno-r
 target_compile_options(dogcat_settings INTERFACE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
 # Collecting its garbage takes a tenth of GCC's time, unless it may first use half a gigabyte.
 target_compile_options(dogcat_settings INTERFACE "$<$<CXX_COMPILER_ID:GNU>:-pipe;--param=ggc-min-heapsize=524288>")
+# -O2 implies these. GCC 13 refuses the precompiled header to a unit of another level unless both name them.
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 13
+   AND CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  target_compile_options(dogcat_settings INTERFACE -munroll-only-small-loops -mvzeroupper)
+endif()
 # Without this, ccache can serve no object that uses a precompiled header of clang's.
 target_compile_options(dogcat_settings INTERFACE "$<$<CXX_COMPILER_ID:Clang>:SHELL:-Xclang -fno-pch-timestamp>")
 
