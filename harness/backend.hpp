@@ -71,7 +71,7 @@ class Backend {
   [[nodiscard]] virtual std::unique_ptr<Executable> prepare(const Test& test, OutcomePredicate is_target) = 0;
 };
 
-[[nodiscard]] std::unique_ptr<Backend> make_cpu_backend();
+[[nodiscard]] std::unique_ptr<Backend> make_cpu_backend(const CppOptions& options = {});
 // Throws RunError that says what is missing.
 [[nodiscard]] std::unique_ptr<Backend> make_gpu_backend(int ordinal, const CppOptions& options);
 

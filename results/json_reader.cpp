@@ -61,6 +61,8 @@ void decode(const Node& node, HybridValue& hybrid);
 void decode(const Node& node, OutcomeResult& outcome);
 void decode(const Node& node, ControlResult& control);
 void decode(const Node& node, HangResult& hang);
+void decode(const Node& node, LineRemark& remark);
+void decode(const Node& node, AnnotatedLine& line);
 void decode(const Node& node, Audit& audit);
 void decode(const Node& node, TargetResult& target);
 void decode(const Node& node, DeviceInfo& device);
@@ -127,6 +129,18 @@ void decode(const Node& node, HangResult& hang) {
   decode(node["threads"], hang.threads);
   decode(node["count"], hang.count);
   decode(node["polls"], hang.polls);
+}
+
+void decode(const Node& node, LineRemark& remark) {
+  decode(node["level"], remark.level);
+  decode(node["text"], remark.text);
+}
+
+void decode(const Node& node, AnnotatedLine& line) {
+  decode(node["file"], line.file);
+  decode(node["line"], line.line);
+  decode(node["code"], line.code);
+  decode_if_present(node, "remarks", line.remarks);
 }
 
 void decode(const Node& node, Audit& audit) {
@@ -220,6 +234,7 @@ TestResult decode_test(const Node& node) {
   decode_if_present(node, "reason", test.reason);
   decode_if_present(node, "failure", test.failure);
   decode_if_present(node, "explanation", test.explanation);
+  decode_if_present(node, "source_lines", test.source_lines);
   decode_if_present(node, "complete", test.complete);
   decode_if_present(node, "rounds", test.rounds);
   decode_if_present(node, "seconds", test.seconds);

@@ -70,6 +70,14 @@ Json encode_observed(const TestResult& test) {
   return names;
 }
 
+Json encode_remark(const LineRemark& remark) { return {{"level", remark.level}, {"text", remark.text}}; }
+
+Json encode_line(const AnnotatedLine& line) {
+  Json json{{"file", line.file}, {"line", line.line}, {"code", line.code}};
+  put_unless_empty(json, "remarks", encode_all(line.remarks, encode_remark));
+  return json;
+}
+
 Json encode_test(const TestResult& test) {
   Json json;
   json["name"] = test.name;
@@ -86,6 +94,7 @@ Json encode_test(const TestResult& test) {
   put_unless_empty(json, "reason", test.reason);
   if (test.failure) json["failure"] = to_string(*test.failure);
   put_unless_empty(json, "explanation", test.explanation);
+  put_unless_empty(json, "source_lines", encode_all(test.source_lines, encode_line));
   if (test.known_failure) json["known_failure"] = {{"note", *test.known_failure}};
   json["complete"] = test.complete;
   json["iterations"] = test.iterations;
@@ -138,6 +147,15 @@ Json encode_measurement(const Measurement& measurement) {
   return json;
 }
 
+Json encode_finding(const Finding& finding) {
+  Json json{{"topic", topic_names.at(static_cast<std::size_t>(finding.topic))},
+            {"standing", standing_names.at(static_cast<std::size_t>(finding.standing))},
+            {"text", finding.text},
+            {"devices", finding.devices}};
+  put_unless_empty(json, "test", finding.test);
+  return json;
+}
+
 // A path or a compiler's message need not be UTF-8, and is no reason to lose a run.
 std::string one_line(const Json& json) { return json.dump(-1, ' ', false, Json::error_handler_t::replace); }
 
@@ -170,13 +188,14 @@ void append_records(std::string& text, std::string_view key, const std::vector<T
 
 }  // namespace
 
-std::string write_results(const Results& results) {
+std::string write_results(const Results& results, std::span<const Finding> findings) {
   const ToolInfo& tool = results.tool;
   std::string text = "{\n  \"schema\": " + one_line(results_schema);
   text += ",\n  \"tool\": " + one_line({{"name", tool.name}, {"version", tool.version}, {"revision", tool.revision}});
   text += ",\n  \"command\": " + one_line(results.command);
   text += ",\n  \"seed\": " + one_line(results.seed);
   text += ",\n  \"complete\": " + one_line(results.complete);
+  if (!findings.empty()) append_records(text, "findings", {findings.begin(), findings.end()}, encode_finding);
   append_records(text, "runs", results.runs, encode_run);
   append_records(text, "devices", results.devices, encode_device);
   append_records(text, "tests", results.tests, encode_test);

@@ -85,6 +85,21 @@ struct HangResult {
   bool operator==(const HangResult&) const = default;
 };
 
+struct LineRemark {
+  std::string level;  // "error", "warning" or "note"
+  std::string text;
+  bool operator==(const LineRemark&) const = default;
+};
+
+// A line of a kernel that the model has something to say about, or one near it.
+struct AnnotatedLine {
+  std::string file;  // empty for a built-in test
+  int line = 0;
+  std::string code;  // empty too if the file could not be read
+  std::vector<LineRemark> remarks;
+  bool operator==(const AnnotatedLine&) const = default;
+};
+
 struct TestResult {
   std::string name;
   std::string description;
@@ -100,6 +115,7 @@ struct TestResult {
   std::string reason;                        // why, for every status but pass
   std::optional<FailureKind> failure;        // for fail
   std::string explanation;                   // for fail: what rules the outcome out
+  std::vector<AnnotatedLine> source_lines;   // for a kernel that the model fails; by file and line
   std::optional<std::string> known_failure;  // the user expects it to fail, and has noted this
   bool complete = true;                      // false if the run stopped in the middle of this test
   std::uint64_t iterations = 0;

@@ -8,6 +8,8 @@
 #include <string_view>
 #include <vector>
 
+#include "results/results.hpp"
+
 namespace dogcat::diagnose {
 
 struct SourcePlace {
@@ -85,6 +87,8 @@ struct Diagnostic {
 
 // "file:line:column: error: ...", and its notes, each with the source line if that can be read.
 [[nodiscard]] std::string diagnostics_text(std::span<const Diagnostic> diagnostics);
+// The same for a result file: the lines that they speak of, and their neighbours.
+[[nodiscard]] std::vector<AnnotatedLine> annotated_lines(std::span<const Diagnostic> diagnostics);
 // "scan.cu:13: data race on ...".
 [[nodiscard]] std::string one_line(const Diagnostic& diagnostic);
 

@@ -1,5 +1,6 @@
 #include "analysis/grading/judge.hpp"
 
+#include "analysis/diagnose/diagnosis.hpp"
 #include "analysis/explain/explanation.hpp"
 #include "analysis/grading/launch_faults.hpp"
 #include "analysis/model/verdicts.hpp"
@@ -51,7 +52,12 @@ bool Judge::is_target(const Outcome& outcome) const {
 
 std::string Judge::model_failure() const { return dogcat::model_failure(*state_); }
 
-std::string Judge::explain_model_failure() const { return model::explain_target(*state_).text; }
+void Judge::fail_by_model(TestResult& result) const {
+  result.status = Status::fail;
+  result.failure = FailureKind::model;
+  result.explanation = model::explain_target(*state_).text;
+  result.source_lines = diagnose::annotated_lines(diagnose::violations_of(*state_));
+}
 
 bool Judge::may_deadlock() const { return dogcat::may_deadlock(*state_); }
 

@@ -51,8 +51,8 @@ class Judge {
   [[nodiscard]] bool may_deadlock() const;
   [[nodiscard]] bool may_fault() const;
   [[nodiscard]] bool may_hang() const;
-  // How a model_failure() comes about.
-  [[nodiscard]] std::string explain_model_failure() const;
+  // Makes `result` a failure of the model's, with how that comes about and the source lines to blame.
+  void fail_by_model(TestResult& result) const;
   // The judged test, with its stress aimed at the lines that race.
   [[nodiscard]] Test aimed(Test test) const;
 

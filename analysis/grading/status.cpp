@@ -115,11 +115,9 @@ void grade_result(const Test& test, const Judge& judge, const Histogram& histogr
                                 counts.forbidden_count, result.iterations);
     result.explanation = judge.explain(*counts.forbidden);
   } else if (const std::string failure = judge.model_failure(); !failure.empty()) {
-    result.status = Status::fail;
-    result.failure = FailureKind::model;
+    judge.fail_by_model(result);
     result.reason = fmt::format("the model finds {}; this GPU went wrong in {} of {} iterations", failure,
                                 result.target.count, result.iterations);
-    result.explanation = judge.explain_model_failure();
   } else if (counts.trap != nullptr) {
     result.status = Status::fail;
     result.failure = FailureKind::claim;

@@ -153,7 +153,10 @@ class Campaign {
       abandon(job, Status::error, fault.what());
       throw;
     } catch (const FailsUnrun& failure) {
-      abandon(job, Status::fail, failure.what());
+      TestResult result = describe_test(jobs_[job].test);
+      failure.judge().fail_by_model(result);
+      result.reason = failure.what();
+      let_go(job, result);
     } catch (const Unsupported& refusal) {
       abandon(job, Status::skipped, refusal.what());
     } catch (const Error& error) {
@@ -168,8 +171,11 @@ class Campaign {
     if (result.status != Status::fail) {
       result.status = result.iterations > 0 ? Status::error : status;
       result.reason = reason;
-      if (result.status == Status::fail) result.failure = FailureKind::model;
     }
+    let_go(job, result);
+  }
+
+  void let_go(std::size_t job, const TestResult& result) {
     runs_[job].reset();
     planner_.remove(job);
     observer_.finished(job, result);

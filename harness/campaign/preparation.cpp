@@ -90,9 +90,10 @@ PreparedTest prepare_compiled(const Job& job, Backend& backend) {
     if (prepared.judge.may_deadlock()) throw Unsupported{"its threads may deadlock at a barrier, which no bound ends"};
     prepared.executable = backend.prepare(prepared.judge.aimed(test), target_of(prepared.judge));
   } catch (const Unsupported& refusal) {
-    if (!failure.empty()) throw FailsUnrun{"the model finds " + failure + "; it was not run: " + refusal.what()};
+    if (!failure.empty())
+      throw FailsUnrun{"the model finds " + failure + "; it was not run: " + refusal.what(), prepared.judge};
     if (!prepared.judge.may_deadlock() || test.quantifier == Quantifier::exists || test.about_hangs) throw;
-    throw FailsUnrun{std::string{"it was not run: "} + refusal.what()};
+    throw FailsUnrun{std::string{"it was not run: "} + refusal.what(), prepared.judge};
   }
   prepared.audit = prepared.executable->audit();
   if (!failure.empty() || !needs_control(test, prepared.judge)) return prepared;

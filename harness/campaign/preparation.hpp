@@ -29,7 +29,12 @@ struct PreparedTest {
 
 // The model fails a test that cannot be run.
 class FailsUnrun : public RunError {
-  using RunError::RunError;
+ public:
+  FailsUnrun(const std::string& reason, Judge judge) : RunError{reason}, judge_{std::move(judge)} {}
+  [[nodiscard]] const Judge& judge() const noexcept { return judge_; }
+
+ private:
+  Judge judge_;
 };
 
 [[nodiscard]] int preparing_threads();

@@ -6,6 +6,7 @@
 #include "harness/backend.hpp"
 #include "harness/cpu/race.hpp"
 #include "kernels/emit/barriers.hpp"
+#include "kernels/frontend/frontend.hpp"
 #include "litmus/support/error.hpp"
 #include "litmus/syntax/printer.hpp"
 
@@ -60,6 +61,8 @@ class CpuExecutable final : public Executable {
 
 class CpuBackend final : public Backend {
  public:
+  explicit CpuBackend(CppOptions options) : options_{std::move(options)} {}
+
   [[nodiscard]] DeviceInfo device() const override {
     utsname system{};
     uname(&system);
@@ -68,15 +71,23 @@ class CpuBackend final : public Backend {
 
   [[nodiscard]] std::uint64_t default_iterations() const override { return 100'000; }
 
+  // No kernel runs here, but one that the model fails is a failure all the same.
+  [[nodiscard]] Test compile(const Test& test) const override {
+    return test.launches.empty() || test.code || test.problem ? test : with_workload(test, options_);
+  }
+
   [[nodiscard]] std::unique_ptr<Executable> prepare(const Test& test, OutcomePredicate /*is_target*/) override {
     if (!test.launches.empty()) throw Unsupported{"a kernel runs only on a GPU"};
     if (test.about_compiler) throw Unsupported{"it is about the CUDA compiler, which a run on the CPU does not use"};
     return std::make_unique<CpuExecutable>(test);
   }
+
+ private:
+  CppOptions options_;
 };
 
 }  // namespace
 
-std::unique_ptr<Backend> make_cpu_backend() { return std::make_unique<CpuBackend>(); }
+std::unique_ptr<Backend> make_cpu_backend(const CppOptions& options) { return std::make_unique<CpuBackend>(options); }
 
 }  // namespace dogcat

@@ -20,6 +20,7 @@ Results every_field() {
   test.shape = "MP 0|1";
   test.params = {{"width", "64"}};
   test.explanation = "causality";
+  test.source_lines = {{"k.cu", 7, "x = 1;", {{"error", "data race"}}}, {"k.cu", 8, "}"}};
   test.complete = false;
   test.build_hash = "none";
   test.known_failure = "ticket 7";

@@ -34,7 +34,7 @@ Option devices_option() {
 std::vector<ChosenDevice> choose_devices(const Arguments& arguments, Seconds deadline) {
   const DeviceChoice choice = parse_device_choice(devices_option(), arguments.one("--device").value_or("0"));
   const CppOptions options = cpp_options(arguments);
-  const ChosenDevice cpu{"CPU", make_cpu_backend};
+  const ChosenDevice cpu{"CPU", [options] { return make_cpu_backend(options); }};
   if (choice.kind == DeviceChoice::Kind::cpu) return {cpu};
   if (choice.kind == DeviceChoice::Kind::automatic) {
     try {
