@@ -30,7 +30,7 @@ OTHER_LOOK = ("#dddddd", "")
 HYBRID_COLOUR = "#e8590c"
 # Below this share a finding has no bar to speak of, and its panel gets a log scale.
 LEAST_LINEAR_SHARE = 0.02
-ZEROS_A_PICTURE = 2
+ZEROS_A_PICTURE = 4
 
 
 class BadInput(Exception):
@@ -45,6 +45,7 @@ class Row:
     kind: str  # a verdict, "control" or "rest"
     hybrid: bool = False
     asked: bool = False
+    timed_out: bool = False
 
 
 @dataclass(frozen=True)
@@ -96,7 +97,8 @@ def rows_of(test: Any) -> list[Row]:
     forall = test.get("condition", "").startswith("forall")
     rows = [Row(outcome_label(outcome, test.get("observed", [])), int(outcome["count"]), total, outcome["verdict"],
                 outcome.get("hybrid", False),
-                outcome.get("matches_condition", False) != forall and not outcome.get("timed_out"))
+                outcome.get("matches_condition", False) != forall and not outcome.get("timed_out"),
+                bool(outcome.get("timed_out")))
             for outcome in test["outcomes"]]
     if sum(row.count for row in rows) != total or any(row.count < 0 for row in rows):
         raise ValueError(f"the counts of {test['name']!r} do not sum to its iterations")
@@ -120,6 +122,8 @@ def panel_of(test: Any, results: Any) -> Panel:
     status = test["status"] if test.get("complete", True) or test["status"] == "fail" else "unfinished"
     if test.get("known_failure") is not None:
         status = {"fail": "known failure", "pass": "passed, though known to fail"}.get(status, status)
+    if status == "pass" and test.get("target", {}).get("count", 0) > 0:
+        status = "shown, which fails nothing"
     parts = [status, f"{int(test['iterations']):,} iterations", f"{device['kind'].upper()}: {device['name']}"]
     if len(results["devices"]) > 1:
         parts[-1] += f" #{test['device']}"
@@ -162,7 +166,8 @@ def picture_of(panels: list[Panel]) -> list[Panel]:
     turns: dict[str, Iterator[int]] = defaultdict(itertools.count)
     ranked = sorted(tests.values(),
                     key=lambda test: (not test[0].failed, test[0].dull, next(turns[test[0].name.rpartition("/")[0]])))
-    zeros = [test for test in ranked if test[0].guarded_zero][:ZEROS_A_PICTURE]
+    first_zeros = {test[0].name.rpartition("/")[0]: test for test in reversed(ranked) if test[0].guarded_zero}
+    zeros = list(first_zeros.values())[:ZEROS_A_PICTURE]
     ranked.sort(key=lambda test: (not test[0].failed, test not in zeros))
     chosen = [panel for test in ranked for panel in test][:PANELS_A_PICTURE]
     return sorted(chosen, key=lambda panel: (not tests[panel.name][0].failed, len(tests[panel.name][0].rows)))
@@ -180,7 +185,7 @@ def draw_panel(axes: Any, panel: Panel, depth: int) -> None:
     for place, row in enumerate(panel.rows):
         colour, hatch = VERDICT_LOOKS.get(row.kind, OTHER_LOOK)
         if row.count > 0:
-            stands_out = row.asked or row.hybrid or row.kind in ("forbidden", "control")
+            stands_out = row.asked or row.hybrid or row.timed_out or row.kind in ("forbidden", "control")
             axes.barh(place, float(row.count) if logarithmic else 100 * row.count / row.total, height=0.6,
                       color=HYBRID_COLOUR if row.hybrid else colour, hatch=hatch, edgecolor="#333333", lw=0.6,
                       alpha=1 if stands_out else 0.3)

@@ -12,7 +12,7 @@ namespace dogcat {
 enum class Topic : std::uint8_t { failures, tearing, atomics, flags, zero_add, banks, other };
 
 // What a count says of the code that was tested. Worst first.
-enum class Standing : std::uint8_t {
+enum class Conclusion : std::uint8_t {
   failed,         // the model or the test's claim was broken
   unsafe,         // the code is wrong, and went wrong
   unsafe_unseen,  // it is wrong, and got away with it
@@ -25,12 +25,12 @@ enum class Standing : std::uint8_t {
 
 // As files spell them, in the order of the enumerators.
 inline constexpr std::array topic_names{"failures", "tearing", "atomics", "flags", "zero-add", "banks", "other"};
-inline constexpr std::array standing_names{"failed",       "unsafe",     "unsafe-unseen", "reordered",
-                                           "inconclusive", "never-seen", "guaranteed",    "observed"};
+inline constexpr std::array conclusion_names{"failed",       "unsafe",     "unsafe-unseen", "reordered",
+                                             "inconclusive", "never-seen", "guaranteed",    "observed"};
 
-struct Finding {
+struct RunFinding {
   Topic topic = Topic::other;
-  Standing standing = Standing::observed;
+  Conclusion conclusion = Conclusion::observed;
   std::string text;
   std::string test;          // the name of the most telling one; empty for a measurement
   std::vector<int> devices;  // all of one model; empty for a prediction

@@ -15,7 +15,7 @@ inline constexpr std::string_view results_schema = "dogcat.results/1";
 inline constexpr std::size_t max_result_file_bytes = std::size_t{256} << 20U;
 inline constexpr std::size_t max_result_tests = 250'000;
 
-[[nodiscard]] std::string write_results(const Results& results, std::span<const Finding> findings = {});
+[[nodiscard]] std::string write_results(const Results& results, std::span<const RunFinding> findings = {});
 
 // Both throw InputError, with the file and the place, for what is malformed, contradicts itself or is past a limit.
 [[nodiscard]] Results parse_results(std::string_view bytes, const std::string& file);

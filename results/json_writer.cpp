@@ -147,9 +147,9 @@ Json encode_measurement(const Measurement& measurement) {
   return json;
 }
 
-Json encode_finding(const Finding& finding) {
+Json encode_finding(const RunFinding& finding) {
   Json json{{"topic", topic_names.at(static_cast<std::size_t>(finding.topic))},
-            {"standing", standing_names.at(static_cast<std::size_t>(finding.standing))},
+            {"conclusion", conclusion_names.at(static_cast<std::size_t>(finding.conclusion))},
             {"text", finding.text},
             {"devices", finding.devices}};
   put_unless_empty(json, "test", finding.test);
@@ -188,7 +188,7 @@ void append_records(std::string& text, std::string_view key, const std::vector<T
 
 }  // namespace
 
-std::string write_results(const Results& results, std::span<const Finding> findings) {
+std::string write_results(const Results& results, std::span<const RunFinding> findings) {
   const ToolInfo& tool = results.tool;
   std::string text = "{\n  \"schema\": " + one_line(results_schema);
   text += ",\n  \"tool\": " + one_line({{"name", tool.name}, {"version", tool.version}, {"revision", tool.revision}});

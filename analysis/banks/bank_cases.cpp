@@ -1,6 +1,8 @@
 #include "analysis/banks/bank_cases.hpp"
 
-#include "analysis/banks/lane_pattern.hpp"
+#include <fmt/format.h>
+
+#include <algorithm>
 
 namespace dogcat {
 namespace {
@@ -18,7 +20,7 @@ WarpAccess strided(int first, int stride, int lanes = warp_lanes, Direction dire
 
 BankCase single(const std::string& group, const std::string& label, const std::string& pattern, int bytes = 4,
                 Direction direction = Direction::load) {
-  return {.group = group, .label = label, .accesses = {{parse_lane_pattern(pattern), bytes, direction}}};
+  return {.group = group, .label = label, .accesses = {{parse_warp_patterns(pattern).front(), bytes, direction}}};
 }
 
 // Each lane moves two words, `gap` apart. The destination starts on the same bank as the source.
@@ -79,10 +81,17 @@ std::vector<BankCase> builtin_bank_cases() {
   return cases;
 }
 
-std::vector<BankCase> pattern_bank_cases(const std::string& pattern, int element_bytes) {
-  const std::string group = "a[" + pattern + "]";
-  return {single(group, bits(element_bytes) + " load", pattern, element_bytes),
-          single(group, bits(element_bytes) + " store", pattern, element_bytes, Direction::store)};
+std::vector<BankCase> pattern_bank_cases(const std::string& pattern, int element_bytes, const PatternShape& shape) {
+  const std::vector<LanePattern> warps = parse_warp_patterns(pattern, shape);
+  const std::string group = pattern.find('[') == std::string::npos ? "a[" + pattern + "]" : pattern;
+  const auto dearest = [&](Direction direction, const char* words) {
+    const auto warp = std::ranges::max_element(
+        warps, {}, [&](const LanePattern& lanes) { return predicted_cycles({lanes, element_bytes, direction}); });
+    std::string label = bits(element_bytes) + words;
+    if (warps.size() > 1) label += fmt::format(", warp {} (the dearest of {})", warp - warps.begin(), warps.size());
+    return BankCase{group, label, {{*warp, element_bytes, direction}}};
+  };
+  return {dearest(Direction::load, " load"), dearest(Direction::store, " store")};
 }
 
 MeasurementRow predict(const BankCase& bank_case) {

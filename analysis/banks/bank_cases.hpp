@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "analysis/banks/bank_model.hpp"
+#include "analysis/banks/lane_pattern.hpp"
 #include "results/results.hpp"
 
 namespace dogcat {
@@ -18,8 +18,9 @@ struct BankCase {
 
 [[nodiscard]] std::vector<BankCase> builtin_bank_cases();
 
-// A load and a store by a user's pattern. Throws InputError.
-[[nodiscard]] std::vector<BankCase> pattern_bank_cases(const std::string& pattern, int element_bytes);
+// A load and a store by a user's pattern, each of the warp that is predicted to be dearest. Throws InputError.
+[[nodiscard]] std::vector<BankCase> pattern_bank_cases(const std::string& pattern, int element_bytes,
+                                                       const PatternShape& shape = {});
 
 [[nodiscard]] MeasurementRow predict(const BankCase& bank_case);
 

@@ -7,8 +7,6 @@
 #include <cctype>
 #include <set>
 
-#include "analysis/report/page.hpp"
-#include "analysis/report/wording.hpp"
 #include "litmus/support/text.hpp"
 
 namespace dogcat::report {
@@ -89,46 +87,48 @@ std::vector<std::string> compiler_options(const std::vector<std::string>& comman
 
 }  // namespace
 
-bool is_unsafe(const TestResult& test) {
-  if (status_word(test) != "pass" || !test.file.empty()) return false;
-  if (suite_of(test) == "flags") return test.target.allowed || has_value(test, "flag", "plain");
-  return suite_of(test) == "tearing" && test.target.count > 0;
+std::string cure_of(const Pattern& pattern) {
+  const Flaws& flaws = pattern.flaws;
+  const std::string fence = pattern.spans_system ? "`__threadfence_system()`" : "`__threadfence()`";
+  std::vector<std::string> steps;
+  switch (pattern.kind) {
+    case PatternKind::whole_value:
+    case PatternKind::read_of_atomic:
+      return "access the value through a `cuda::atomic_ref` whose scope has both threads";
+    case PatternKind::split_value: return "align the type to its size, and load and store it whole";
+    case PatternKind::split_atomic: return "read and update the value at one size";
+    case PatternKind::counter:
+      if (flaws.plain) steps.emplace_back("make every update an `atomicAdd`");
+      if (flaws.narrow_scope) steps.emplace_back("give the atomics a scope that has both threads");
+      break;
+    case PatternKind::flag:
+      if (flaws.plain) steps.emplace_back("make the flag `volatile` or atomic");
+      if (flaws.narrow_scope) steps.push_back("use the scope of " + fence + " throughout");
+      if (flaws.no_release || flaws.no_acquire) steps.push_back("put " + fence + " on both sides");
+      break;
+    case PatternKind::zero_add:
+    case PatternKind::other: break;
+  }
+  return steps.empty() ? "`dogcat check --explain` says what is missing" : join(steps, ", and ");
 }
 
-std::string cure_of(const TestResult& test) {
-  if (suite_of(test) == "tearing") {
-    return "Give the value one type that is aligned to its size, and load and store it whole: as volatile, or through "
-           "cuda::atomic_ref.";
-  }
-  if (has_value(test, "scope", "cta")) {
-    return "Block scope does not reach another block: use __threadfence() instead of __threadfence_block(), or "
-           "cuda::thread_scope_device.";
-  }
-  if (test.params.contains("order")) {
-    return "Store the flag with cuda::memory_order_release, and load it with cuda::memory_order_acquire.";
-  }
-  return std::string{has_value(test, "flag", "plain")
-                         ? "Make the flag volatile or a cuda::atomic_ref, or the compiler may read it only once. "
-                         : ""} +
-         "Put __threadfence() on both sides: between writing the data and setting the flag, and between seeing the "
-         "flag and reading the data.";
-}
-
-int likeness_as_cure(const TestResult& test, const TestResult& other) {
-  if (suite_of(other) != suite_of(test) || status_word(other) != "pass" || other.target.allowed || is_unsafe(other)) {
-    return 0;
-  }
-  // Moving the reader into the writer's block is no cure.
-  if (has_value(other, "scope", "cta")) return 0;
+int likeness_as_cure(const Assessment& unsafe, const Assessment& other) {
+  const Pattern& wrong = unsafe.pattern;
+  const Pattern& right = other.pattern;
+  const PatternKind cured = wrong.kind == PatternKind::split_value    ? PatternKind::whole_value
+                            : wrong.kind == PatternKind::split_atomic ? PatternKind::read_of_atomic
+                                                                      : wrong.kind;
+  if (other.conclusion != Conclusion::guaranteed || right.kind != cured || cured == PatternKind::other) return 0;
+  // Moving the reader closer to the writer is no cure.
+  if ((right.in_one_block && !wrong.in_one_block) || (wrong.spans_system && !right.spans_system)) return 0;
   const auto shared = std::ranges::count_if(
-      test.params, [&](const auto& param) { return has_value(other, param.first, param.second); });
-  const bool fenced = has_value(other, "fence", "both") && has_value(other, "flag", "volatile");
-  return 1 + 2 * static_cast<int>(shared) + (fenced ? 1 : 0);
+      unsafe.test->params, [&](const auto& param) { return has_value(*other.test, param.first, param.second); });
+  return 1 + 2 * static_cast<int>(shared) + (right.is_volatile || (right.bits > 0 && right.bits == wrong.bits) ? 1 : 0);
 }
 
-std::vector<std::string> cuda_words(const TestResult& test) {
+std::vector<std::string> cuda_words(std::string_view source) {
   std::set<const Term*> used;
-  for (const std::string_view word : code_words(test.source)) {
+  for (const std::string_view word : code_words(source)) {
     if (word.find('.') == std::string_view::npos && word != "shared") continue;
     const std::vector<std::string_view> parts = split(word, '.');
     const auto in_word = [&](std::string_view part) { return std::ranges::find(parts, part) != parts.end(); };

@@ -5,21 +5,18 @@
 #include <string>
 #include <vector>
 
-#include "results/results.hpp"
+#include "analysis/report/findings/assessment.hpp"
 
 namespace dogcat::report {
 
-// A built-in test that passed by showing that its pattern goes wrong, or by luck where the model lets it.
-[[nodiscard]] bool is_unsafe(const TestResult& test);
+// What to write instead of a pattern that is unsafe: "put `__threadfence()` on both sides".
+[[nodiscard]] std::string cure_of(const Pattern& pattern);
 
-// For such a test, what to write instead.
-[[nodiscard]] std::string cure_of(const TestResult& test);
+// How well `other` shows that cure: 0 if it does not, and more the more it is like `unsafe`.
+[[nodiscard]] int likeness_as_cure(const Assessment& unsafe, const Assessment& other);
 
-// How well `other` shows that cure: 0 if it does not, and more the more it is like `test`.
-[[nodiscard]] int likeness_as_cure(const TestResult& test, const TestResult& other);
-
-// What the test's instructions are called in CUDA: "atomicAdd", "__threadfence()", "64 bits".
-[[nodiscard]] std::vector<std::string> cuda_words(const TestResult& test);
+// What a test's instructions are called in CUDA: "atomicAdd", "__threadfence()", "64 bits".
+[[nodiscard]] std::vector<std::string> cuda_words(std::string_view source);
 
 // Quoted for a shell.
 [[nodiscard]] std::string command_text(std::span<const std::string> words);

@@ -158,7 +158,7 @@ std::string page_html(const Page& page) {
   for (const Section& section : sections) {
     if (!section.html.empty()) html += fmt::format(R"(<a href="#{}">{}</a>)", section.id, section.title);
   }
-  html += "</nav>\n" + verdict_html(page, summary) + devices_html(page);
+  html += "</nav>\n" + verdict_html(page, summary) + findings_html(page) + devices_html(page);
   // Room for the footer too: growing by doubling would hold a large page three times over.
   html.reserve(sections.back().html.size() + (std::size_t{1} << 20U));
   for (const Section& section : sections) {

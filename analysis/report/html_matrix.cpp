@@ -4,7 +4,6 @@
 #include <array>
 #include <tuple>
 
-#include "analysis/report/advice.hpp"
 #include "analysis/report/escape.hpp"
 #include "analysis/report/page.hpp"
 #include "analysis/report/wording.hpp"
@@ -16,6 +15,7 @@ namespace {
 struct Entry {
   const TestResult* test;
   const TestGroup* group;
+  bool is_unsafe;
 };
 
 // Something that a cell looks for among its tests' outcomes.
@@ -109,7 +109,7 @@ std::string cell_html(const std::vector<Entry>& entries, const MatrixKind& kind)
   if (look != "pass") lines.insert(0, fmt::format("<span>{} {}</span>", sign_for(look), look));
   if (look == "pass" && seen) {
     look = "seen";
-  } else if (look == "pass" && (lead.test->target.allowed || is_unsafe(*lead.test))) {
+  } else if (look == "pass" && (lead.test->target.allowed || lead.is_unsafe)) {
     // Green here would recommend code that merely got lucky.
     look = "unpromised";
     lines = "<span>○ never seen</span><span>not promised</span>";
@@ -189,7 +189,7 @@ std::string matrix_html(const Page& page, const MatrixKind& kind) {
         table.corner = place.corner;
         table.rows.add(place.row);
         table.columns.add(place.column);
-        table.cells[{place.row, place.column}].push_back({test, &group});
+        table.cells[{place.row, place.column}].push_back({test, &group, page.assessment_of(*test).is_unsafe()});
       }
     }
   }

@@ -29,7 +29,7 @@ std::string settings_text(const auto& settings) {
 }
 
 std::string keywords_of(const TestResult& test) {
-  const std::vector<std::string> words = cuda_words(test);
+  const std::vector<std::string> words = cuda_words(test.source);
   return settings_text(test.params) + (words.empty() ? "" : " · in CUDA: " + join(words, "; "));
 }
 
@@ -44,9 +44,6 @@ std::string unseen_html(const TestResult& test) {
                      counted(test.unseen.size(), "outcome"),
                      preformatted(text + (test.unseen.size() > most_listed ? "…" : "")));
 }
-
-// A sound GPU runs out of polls now and then.
-bool often_times_out(const TestResult& test) { return timed_out_count(test) > test.iterations / 100; }
 
 std::string facts_of(const TestResult& test) {
   std::string html = fact("ran", fmt::format("{} in {}, {:.3g} s", counted(test.iterations, "iteration"),
@@ -65,7 +62,8 @@ std::string facts_of(const TestResult& test) {
 
 std::string result_panel(const Page& page, const TestResult& test, std::uint64_t axis_end) {
   std::string html = "<div>";
-  if (page.labels.size() > 1) html += fmt::format("<h3>{} {}</h3>", badge(test), xml_text(page.labels[test.device]));
+  if (page.labels.size() > 1)
+    html += fmt::format("<h3>{} {}</h3>", badge(page.assessment_of(test)), xml_text(page.labels[test.device]));
   if (!test.reason.empty()) html += preformatted(test.reason, "prose");
   if (test.iterations > 0) html += inline_svg(outcome_chart(test, axis_end)) + unseen_html(test) + facts_of(test);
   return html + preformatted(test.explanation, "prose") + "</div>";
@@ -83,7 +81,7 @@ std::string source_panel(const TestGroup& group) {
 }
 
 // What the filters select by.
-std::string tags_of(const TestGroup& group) {
+std::string tags_of(const Page& page, const TestGroup& group) {
   std::set<std::string> tags{"suite-" + file_name(suite_of(*group.worst))};
   for (const TestResult* test : group.results) {
     tags.insert(status_word(*test));
@@ -91,7 +89,7 @@ std::string tags_of(const TestGroup& group) {
     const TestResult& first = *group.results.front();
     if (test->status != first.status || (test->target.count == 0) != (first.target.count == 0)) tags.insert("differs");
     if (often_times_out(*test) != often_times_out(first)) tags.insert("differs");
-    if (is_unsafe(*test)) tags.insert("unsafe");
+    if (page.assessment_of(*test).is_unsafe()) tags.insert("unsafe");
     for (const OutcomeResult& outcome : test->outcomes) {
       tags.insert(to_string(outcome.verdict));
       if (outcome.hybrid) tags.insert("hybrid");
@@ -154,13 +152,17 @@ std::string group_finding(const Page& page, const TestGroup& group) {
 }
 
 std::string cure_html(const Page& page, const TestResult& test) {
-  if (!is_unsafe(test)) return {};
-  const auto likeness = [&](const TestGroup& other) { return likeness_as_cure(test, *other.worst); };
+  const Assessment& assessment = page.assessment_of(test);
+  if (!assessment.is_unsafe()) return {};
+  const auto likeness = [&](const TestGroup& other) {
+    return likeness_as_cure(assessment, page.assessment_of(*other.worst));
+  };
   const TestGroup& best = *std::ranges::max_element(page.groups, {}, likeness);
   const std::string link =
       likeness(best) == 0 ? ""
                           : fmt::format(R"( <a href="#{}">{}</a> works.)", best.anchor, xml_text(best.worst->name));
-  return fmt::format(R"(<p class="cure seen"><b>Unsafe.</b> {}{}</p>)", xml_text(cure_of(test)), link);
+  return fmt::format(R"(<p class="cure seen"><b>Unsafe:</b> {}.{}</p>)", sentence_html(cure_of(assessment.pattern)),
+                     link);
 }
 
 // A browser that runs scripts skips what is in <noscript>, so page.js builds a test's charts only when it is opened.
@@ -175,8 +177,9 @@ std::string test_html(const Page& page, const TestGroup& group) {
       R"(<span class="finding">{}</span></summary><div class="body"><p class="about">{} )"
       R"(<span class="faint">{}</span></p>{}<noscript><div class="columns">{}{}</div></noscript></div></details>)"
       "\n",
-      group.anchor, tags_of(group), badge(test), xml_text(test.name), xml_text(group_finding(page, group)),
-      xml_text(test.description), xml_text(keywords_of(test)), cure_html(page, test), panels, source_panel(group));
+      group.anchor, tags_of(page, group), badge(page.assessment_of(test)), xml_text(test.name),
+      xml_text(group_finding(page, group)), xml_text(test.description), xml_text(keywords_of(test)),
+      cure_html(page, test) + source_lines_html(test), panels, source_panel(group));
 }
 
 using Choices = std::vector<std::pair<std::string, std::string>>;
@@ -220,7 +223,7 @@ std::vector<const TestGroup*> by_urgency(const Page& page) {
 std::string problem_html(const Page& page, const TestGroup& group, bool in_full) {
   const TestResult& test = *group.worst;
   std::string html = fmt::format(R"(<div class="problem {}"><h3>{} <a class="name" href="#{}">{}</a></h3>)",
-                                 status_word(test), badge(test), group.anchor, xml_text(test.name));
+                                 status_word(test), badge(page.assessment_of(test)), group.anchor, xml_text(test.name));
   for (const TestResult* result : group.results) {
     if (!is_problem(*result)) continue;
     html += fmt::format(R"(<p>{} <span class="faint">· {}</span></p>)", xml_text(single_line(finding(*result))),
@@ -228,9 +231,12 @@ std::string problem_html(const Page& page, const TestGroup& group, bool in_full)
   }
   html += "<dl>" + fact("file", test.file) +
           fmt::format("<dt>run it</dt><dd><code>{}</code></dd></dl>", xml_text(command_for(test, page.results)));
-  if (in_full && test.status == Status::fail && test.iterations > 0) {
-    html += fmt::format(R"(<div class="columns"><div>{}</div><div>{}{}</div></div>)", inline_svg(outcome_chart(test)),
-                        preformatted(test.explanation, "prose"), preformatted(test.source));
+  if (in_full && test.status == Status::fail && (test.iterations > 0 || !test.explanation.empty())) {
+    const std::string explanation = preformatted(test.explanation, "prose");
+    const bool ran = test.iterations > 0;
+    html += source_lines_html(test) + fmt::format(R"(<div class="columns"><div>{}</div><div>{}{}</div></div>)",
+                                                  ran ? inline_svg(outcome_chart(test)) : explanation,
+                                                  ran ? explanation : "", preformatted(test.source));
   }
   return html + "</div>\n";
 }

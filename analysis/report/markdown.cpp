@@ -6,6 +6,7 @@
 
 #include "analysis/grading/summary.hpp"
 #include "analysis/report/escape.hpp"
+#include "analysis/report/findings/findings.hpp"
 #include "analysis/report/wording.hpp"
 
 namespace dogcat {
@@ -44,6 +45,26 @@ std::string folded(const std::string& title, const Table& table) {
   return fmt::format("\n<details><summary>{}</summary>\n{}\n</details>\n", title, table.text());
 }
 
+// A test's own words may hold backticks too, so only what is plainly a name or a command becomes code.
+std::string markdown_code(std::string_view code) {
+  constexpr std::string_view plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_:() -";
+  const bool is_plain = !code.empty() && code.find_first_not_of(plain) == std::string_view::npos;
+  return is_plain ? fmt::format("`{}`", code) : markdown_text(code);
+}
+
+std::string findings_list(const Results& results, std::span<const report::Assessment> assessments) {
+  std::string text;
+  for (const report::DeviceFindings& group : report::findings_of(results, assessments)) {
+    if (text.size() > most_table_bytes) return text + "\nThe findings on the other devices are left out.\n";
+    text += fmt::format("\n### {}\n\n", markdown_text(group.heading));
+    for (const RunFinding& finding : group.findings) {
+      text += fmt::format("- **{}:** {}\n", report::title_of(finding.topic),
+                          report::with_code_marked(finding.text, markdown_text, markdown_code));
+    }
+  }
+  return text;
+}
+
 std::string device_table(const Results& results, const std::vector<std::string>& labels) {
   Table table{"device", "architecture", "driver", "compiler"};
   for (std::size_t index = 0; index < labels.size(); ++index) {
@@ -64,12 +85,15 @@ std::string attention_table(const Results& results, const std::vector<std::strin
   return tests.empty() ? "" : table.text();
 }
 
-std::string other_tests(const Results& results, const std::vector<std::string>& labels, const Summary& summary) {
+std::string other_tests(std::span<const report::Assessment> assessments, const std::vector<std::string>& labels,
+                        const Summary& summary) {
   Table table{"status", "test", "device", "finding", "control"};
-  for (const TestResult& test : results.tests) {
+  for (const report::Assessment& assessment : assessments) {
+    const TestResult& test = *assessment.test;
     if (report::needs_attention(test)) continue;
     table.add({to_string(test.status), test.name, labels.at(static_cast<std::size_t>(test.device)),
-               report::finding(test), test.control ? report::control_text(*test.control) : ""});
+               report::conclusion_tag(assessment) + report::finding(test),
+               test.control ? report::control_text(*test.control) : ""});
   }
   if (summary.passed + summary.skipped == 0) return {};
   return folded(describe_counts({.passed = summary.passed, .skipped = summary.skipped}), table);
@@ -94,10 +118,11 @@ std::string render_markdown(const Results& results) {
   constexpr std::array signs{"❌", "⚠️", "⚠️", "❔", "✅"};
   const Summary summary = summarize(results);
   const std::vector<std::string> labels = report::device_labels(results.devices);
+  const std::vector<report::Assessment> assessments = report::assess(results);
   return fmt::format("## {} dogcat {}\n", signs.at(static_cast<std::size_t>(summary.overall)),
                      markdown_text(headline(summary))) +
-         attention_table(results, labels) + device_table(results, labels) + other_tests(results, labels, summary) +
-         measurement_table(results, labels);
+         findings_list(results, assessments) + attention_table(results, labels) + device_table(results, labels) +
+         other_tests(assessments, labels, summary) + measurement_table(results, labels);
 }
 
 }  // namespace dogcat

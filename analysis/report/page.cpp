@@ -1,12 +1,12 @@
 #include "analysis/report/page.hpp"
 
-#include "analysis/report/advice.hpp"
 #include "analysis/report/escape.hpp"
+#include "analysis/report/findings/findings.hpp"
 #include "analysis/report/wording.hpp"
 
 namespace dogcat::report {
 
-Page::Page(const Results& shown) : results{shown}, labels{device_labels(shown.devices)} {
+Page::Page(const Results& shown) : results{shown}, labels{device_labels(shown.devices)}, assessments{assess(shown)} {
   std::map<std::tuple<std::string_view, std::string_view, std::string_view>, std::size_t> indices;
   std::map<std::string, int> anchor_uses;
   for (const TestResult& test : results.tests) {
@@ -21,6 +21,10 @@ Page::Page(const Results& shown) : results{shown}, labels{device_labels(shown.de
     group.results.push_back(&test);
     if (urgency(test) > urgency(*group.worst)) group.worst = &test;
   }
+}
+
+const Assessment& Page::assessment_of(const TestResult& test) const {
+  return assessments.at(&test - results.tests.data());
 }
 
 std::string Page::address_of(const TestResult& test) const {
@@ -39,11 +43,22 @@ std::string sign_for(const std::string& word) {
   return word == "skipped" ? "–" : "!";
 }
 
-std::string badge(const TestResult& test) {
-  if (is_unsafe(test))
+std::string badge(const Assessment& assessment) {
+  const std::string word = status_word(*assessment.test);
+  const bool is_zero = assessment.test->target.count == 0;
+  if (word == "pass" && assessment.is_unsafe()) {
     return R"(<span class="badge seen" title="The test passed; its pattern is wrong">◆ unsafe</span>)";
-  const std::string word = status_word(test);
-  return "<span class=\"badge " + word + "\">" + sign_for(word) + " " + word + "</span>";
+  }
+  if (word == "pass" && assessment.conclusion == Conclusion::never_seen && is_zero) {
+    return R"(<span class="badge unpromised" title="The test passed; PTX does not promise that">○ never seen here</span>)";
+  }
+  const bool is_guaranteed = word == "pass" && assessment.conclusion == Conclusion::guaranteed && is_zero;
+  return "<span class=\"badge " + word + "\">" + sign_for(word) + " " + (is_guaranteed ? "guaranteed" : word) +
+         "</span>";
+}
+
+std::string sentence_html(std::string_view text) {
+  return with_code_marked(text, xml_text, [](std::string_view code) { return "<code>" + xml_text(code) + "</code>"; });
 }
 
 }  // namespace dogcat::report

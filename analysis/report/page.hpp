@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "results/results.hpp"
+#include "analysis/report/findings/assessment.hpp"
 
 namespace dogcat::report {
 
@@ -22,9 +22,11 @@ struct Page {
   explicit Page(const Results& shown);
 
   const Results& results;
-  std::vector<std::string> labels;  // of the devices
-  std::vector<TestGroup> groups;    // in the order of the file
+  std::vector<std::string> labels;      // of the devices
+  std::vector<Assessment> assessments;  // of the tests
+  std::vector<TestGroup> groups;        // in the order of the file
 
+  [[nodiscard]] const Assessment& assessment_of(const TestResult& test) const;
   [[nodiscard]] std::string address_of(const TestResult& test) const;
 };
 
@@ -33,13 +35,19 @@ struct Page {
 
 // `word` is a status or an overall verdict.
 [[nodiscard]] std::string sign_for(const std::string& word);
-[[nodiscard]] std::string badge(const TestResult& test);
+[[nodiscard]] std::string badge(const Assessment& assessment);
+// Escaped, with what stands between backticks as code.
+[[nodiscard]] std::string sentence_html(std::string_view text);
 
 // Each gives the HTML below its section's heading, or nothing if the results have nothing for it.
+[[nodiscard]] std::string findings_html(const Page& page);
 [[nodiscard]] std::string problems_html(const Page& page);
 [[nodiscard]] std::string tearing_matrix_html(const Page& page);
 [[nodiscard]] std::string atomics_html(const Page& page);
 [[nodiscard]] std::string flag_matrix_html(const Page& page);
 [[nodiscard]] std::string test_list_html(const Page& page);
+
+// A kernel's lines, each with what the model says of it. Empty for a test that has none.
+[[nodiscard]] std::string source_lines_html(const TestResult& test);
 
 }  // namespace dogcat::report

@@ -75,6 +75,11 @@ std::string rate_text(std::uint64_t count, std::uint64_t iterations) {
   return rate >= 1e-4 ? fmt::format("{:.2g}%", 100 * rate) : scientific(rate);
 }
 
+std::string how_often(std::uint64_t count, std::uint64_t iterations) {
+  if (count > iterations / 10'000) return rate_text(count, iterations);
+  return rounded_count(count) + " in " + rounded_count(iterations);
+}
+
 std::string counted(std::size_t count, const std::string& noun) {
   return with_commas(count) + " " + noun + (count == 1 ? "" : "s");
 }
@@ -105,6 +110,8 @@ std::uint64_t timed_out_count(const TestResult& test) {
   for (const OutcomeResult& outcome : test.outcomes) count += outcome.timed_out.empty() ? 0 : outcome.count;
   return count;
 }
+
+bool often_times_out(const TestResult& test) { return timed_out_count(test) > test.iterations / 100; }
 
 std::string timeout_words(const TestResult& test) {
   for (const OutcomeResult& outcome : test.outcomes) {
@@ -180,6 +187,7 @@ std::string target_subject(const TestResult& test) {
     if (std::string words = words_of(test); !words.empty()) return words;
   }
   if (test.condition.empty()) return "the asked outcome";
+  if (test.condition == "forall 0 == 0") return std::string{going_wrong};
   const std::string formula = formula_of(test);
   const bool only_hybrids =
       formula.find("hybrid(") != std::string::npos && formula.find_first_of("=~<>") == std::string::npos;

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "results/results.hpp"
@@ -12,6 +13,7 @@ namespace dogcat::report {
 [[nodiscard]] std::string with_commas(std::uint64_t count);                          // "1,234,567"
 [[nodiscard]] std::string rounded_count(std::uint64_t count);                        // "1,234", "1.2e9"
 [[nodiscard]] std::string rate_text(std::uint64_t count, std::uint64_t iterations);  // "3.1%", "2.0e-7"
+[[nodiscard]] std::string how_often(std::uint64_t count, std::uint64_t iterations);  // "3.1%", "42 in 4.0e9"
 [[nodiscard]] std::string counted(std::size_t count, const std::string& noun);       // "1 test", "2 tests"
 
 [[nodiscard]] std::string state_text(const OutcomeResult& outcome);    // "P1:r0=1 P1:r1=0"
@@ -23,6 +25,8 @@ namespace dogcat::report {
 // The iterations in which some spin ran out, and the test's words for that.
 [[nodiscard]] std::uint64_t timed_out_count(const TestResult& test);
 [[nodiscard]] std::string timeout_words(const TestResult& test);
+// A sound GPU runs out of polls now and then.
+[[nodiscard]] bool often_times_out(const TestResult& test);
 
 // A name for each device that tells it from the others: "NVIDIA H100", or "NVIDIA H100 #2".
 [[nodiscard]] std::vector<std::string> device_labels(const std::vector<DeviceInfo>& devices);
@@ -47,6 +51,9 @@ namespace dogcat::report {
 
 // The test's own words for what it asks about, if all such outcomes share them.
 [[nodiscard]] std::string target_words(const TestResult& test);
+
+// What a launch with no condition claims never to happen.
+inline constexpr std::string_view going_wrong = "a trap or a hang";
 
 // Words for those outcomes in any case: the test's own, or else its formula.
 [[nodiscard]] std::string target_subject(const TestResult& test);

@@ -1,8 +1,11 @@
 #include "harness/cli/common_options.hpp"
 
+#include <algorithm>
+#include <array>
 #include <filesystem>
 #include <iostream>
 
+#include "analysis/report/advice.hpp"
 #include "litmus/catalog/selection.hpp"
 #include "litmus/support/error.hpp"
 #include "litmus/support/quantity.hpp"
@@ -55,7 +58,33 @@ class Exclusions {
   std::vector<bool> used_;
 };
 
+// A target that selects nothing may be meant for another command.
+void point_elsewhere(const std::vector<std::string>& targets) {
+  for (const std::string& target : targets) {
+    const std::string word = lower_case(target);
+    std::error_code ignored;
+    const bool exists = std::filesystem::exists(target, ignored);
+    if (exists && is_kernel_file(target)) {
+      const std::string test = std::filesystem::path{target}.replace_extension(".litmus").string();
+      throw InputError{target + " is not a test: a test says how to launch a kernel",
+                       "write one with: " +
+                           report::command_text(std::to_array<std::string>({"dogcat", "new", target, "--out", test}))};
+    }
+    const bool means_banks = word == "banks" || word == "bank" || word.starts_with("bank-conflict");
+    if (!exists && (means_banks || word == "zero-add" || word == "zero-addends")) {
+      throw InputError{"'" + target + "' is a measurement, and not a test",
+                       means_banks ? "run: dogcat measure banks"
+                                   : "run: dogcat measure zero-add; the tests are 'atomics/add-zero*'"};
+    }
+  }
+}
+
 }  // namespace
+
+bool is_kernel_file(const std::string& path) {
+  constexpr std::array extensions{".cu", ".cuh", ".ptx", ".h", ".hpp"};
+  return std::ranges::count(extensions, lower_case(std::filesystem::path{path}.extension().string())) > 0;
+}
 
 Option tests_option(bool required) {
   return {.name = "tests",
@@ -95,9 +124,15 @@ Option define_option() {
 
 std::vector<Test> selected_tests(const Arguments& arguments, const std::vector<std::string>& fallback) {
   Exclusions exclusions{arguments.all("--exclude")};
-  std::vector<Test> tests =
-      select_tests(arguments.has("tests") ? arguments.all("tests") : fallback, parse_settings(arguments.all("--set")),
-                   [&](const std::string& file) { return exclusions.cover_file(file); });
+  std::vector<Test> tests;
+  try {
+    tests =
+        select_tests(arguments.has("tests") ? arguments.all("tests") : fallback, parse_settings(arguments.all("--set")),
+                     [&](const std::string& file) { return exclusions.cover_file(file); });
+  } catch (const InputError&) {
+    point_elsewhere(arguments.all("tests"));
+    throw;
+  }
   std::erase_if(tests, [&](const Test& test) { return exclusions.cover(test); });
   if (tests.empty() && arguments.has("--exclude")) throw InputError{"--exclude leaves no test"};
   exclusions.note_unused();

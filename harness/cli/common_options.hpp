@@ -22,6 +22,9 @@ namespace dogcat {
 [[nodiscard]] std::vector<Test> selected_tests(const Arguments& arguments,
                                                const std::vector<std::string>& fallback = {});
 
+// By its extension, it holds CUDA C++ or PTX.
+[[nodiscard]] bool is_kernel_file(const std::string& path);
+
 [[nodiscard]] Option known_failures_option();  // --known-failures
 [[nodiscard]] Option fail_on_skip_option();    // --fail-on-skip
 

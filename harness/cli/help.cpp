@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <sstream>
-#include <utility>
+
+#include "harness/cli/terminal/terminal.hpp"
 
 namespace dogcat {
 namespace {
@@ -22,20 +22,12 @@ std::string two_columns(const std::vector<Row>& rows) {
   for (const Row& row : rows) {
     if (row.label.size() <= widest_label) width = std::max(width, row.label.size());
   }
-  const std::string margin(width + 3, ' ');
+  const std::size_t margin = width + 4;
   std::string page;
   for (const Row& row : rows) {
-    std::string line = fmt::format("  {:{}} ", row.label, width);
-    if (row.label.size() > width) {
-      page += "  " + row.label + '\n';
-      line = margin;
-    }
-    std::istringstream words{row.text};
-    for (std::string word; words >> word;) {
-      if (line.size() + word.size() >= page_width) page += std::exchange(line, margin) + '\n';
-      line += ' ' + word;
-    }
-    page += line + '\n';
+    page += row.label.size() > width ? fmt::format("  {}\n{:{}}", row.label, "", margin)
+                                     : fmt::format("  {:{}}  ", row.label, width);
+    page += wrapped(row.text, margin, page_width);
   }
   return page;
 }
@@ -78,12 +70,20 @@ Usage: dogcat COMMAND [ARGUMENTS]
        dogcat COMMAND --help
        dogcat --version
 
+Five questions:
+  Can a read tear into part dog, part cat?                dogcat run tearing
+  What does a plain read see while an atomicAdd lands?    dogcat run atomics
+  Does a flag spin work without volatile or fences?       dogcat run flags
+  Is adding zero free, or harmless?                       dogcat measure zero-add
+                                                          dogcat run 'atomics/add-zero*'
+  What do shared-memory bank conflicts cost?              dogcat measure banks
+
 Commands:
 {}
 Examples:
-  dogcat run                                 the core suite on GPU 0
-  dogcat run tearing --html tearing.html     one suite, with a report
+  dogcat run --html report.html              the core suite on GPU 0, with a report
   dogcat run --device cpu                    no GPU: the same tests on host threads
+  dogcat new my.cu --out my.litmus           a test that launches your own kernel
   dogcat check my.litmus --explain           what the PTX memory model allows, and why
 
 Exit status: 0 nothing failed, 1 a test failed, 2 bad usage or input, 3 could not run,

@@ -1,5 +1,6 @@
 #include <iostream>
 
+#include "analysis/report/findings/findings.hpp"
 #include "harness/cli/result_options.hpp"
 #include "litmus/support/error.hpp"
 #include "results/json.hpp"
@@ -14,7 +15,7 @@ ExitStatus run_merge(const Arguments& arguments) {
   Results results = merged_results(arguments);
   results.tool = this_tool();
   results.command = arguments.command_line;
-  const std::string text = write_results(results);
+  const std::string text = render_json(results);
   if (text.size() > max_result_file_bytes || results.tests.size() > max_result_tests) {
     throw InputError{"the merged file would be past the limits of a result file, and could not be read again",
                      "`dogcat report` takes the files unmerged"};

@@ -9,6 +9,7 @@
 #include <filesystem>
 #include <fstream>
 
+#include "harness/cli/common_options.hpp"
 #include "harness/cli/result_formats.hpp"
 #include "litmus/support/error.hpp"
 #include "litmus/support/limits.hpp"
@@ -36,11 +37,6 @@ bool is_output(const Option& option) {
 }
 
 bool has_test_extension(const std::string& path) { return lower_case(path).ends_with(".litmus"); }
-
-bool is_source(const fs::path& path) {
-  constexpr std::array extensions{".cu", ".cuh", ".ptx", ".h", ".hpp"};
-  return std::ranges::count(extensions, lower_case(path.extension().string())) > 0;
-}
 
 bool reads_as_test(std::string_view bytes, const std::string& path) {
   try {
@@ -105,7 +101,7 @@ class Destination {
     if (content_ == Content::test) refuse("the test");
     if (is_input_ && !(content_ == Content::results && holds_results())) refuse("its own input");
     if (content_ == Content::results && !is_input_ && !may_replace_results()) refuse("the results in");
-    if (content_ == Content::unknown && is_source(path_) && option_ != "--out") refuse("the source file");
+    if (content_ == Content::unknown && is_kernel_file(path_) && option_ != "--out") refuse("the source file");
     // `--html *.json`, of which the first was damaged.
     const std::optional<std::string> next = next_input();
     const fs::path extension = fs::path{path_}.extension();

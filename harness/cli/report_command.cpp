@@ -5,6 +5,7 @@
 #include "harness/cli/output_guard.hpp"
 #include "harness/cli/result_formats.hpp"
 #include "harness/cli/result_options.hpp"
+#include "harness/cli/terminal/result_text.hpp"
 #include "litmus/support/error.hpp"
 #include "results/output_file.hpp"
 
@@ -33,6 +34,7 @@ ExitStatus run_report(const Arguments& arguments) {
     if (path) write_file_atomically(*path, format.render(results, arguments.has("--strict")));
     wrote = wrote || path;
   }
+  if (const Terminal terminal{stdout}; !wrote) terminal.write(findings_text(results, terminal));
   print_verdict(wrote ? std::cerr : std::cout, results);
   return status_for(summarize(results).overall, arguments);
 }

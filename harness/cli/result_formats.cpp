@@ -3,10 +3,10 @@
 #include <array>
 
 #include "analysis/report/csv.hpp"
+#include "analysis/report/findings/findings.hpp"
 #include "analysis/report/html.hpp"
 #include "analysis/report/junit.hpp"
 #include "analysis/report/markdown.hpp"
-#include "results/json.hpp"
 
 namespace dogcat {
 namespace {
@@ -21,7 +21,7 @@ std::string strict_or_not(const Results& results, bool /*strict*/) {
 std::span<const ResultFormat> result_formats() {
   static constexpr std::array formats{
       ResultFormat{"--json", "Write the results as JSON; with -, standard output holds nothing else",
-                   strict_or_not<write_results>},
+                   strict_or_not<render_json>},
       ResultFormat{"--html", "Write one self-contained page", strict_or_not<render_html>},
       ResultFormat{"--junit", "Write JUnit XML, for Jenkins and GitLab", render_junit},
       ResultFormat{"--markdown", "Write a summary for a CI job's page", strict_or_not<render_markdown>},

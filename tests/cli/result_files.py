@@ -48,6 +48,7 @@ def hostile_results() -> dict[str, Any]:
     params = dict.fromkeys(["access", "width", "flag", "fence", "space", "data", text], text)
     tests = [entry(prefix + text, "fail", outcomes=[torn], control=control, params=params, stress={text: 1},
                    audit={"state": text, "findings": [text]},
+                   source_lines=[{"file": text, "line": 1, "code": text, "remarks": [{"level": text, "text": text}]}],
                    **dict.fromkeys(["description", "file", "hash", "source", "reason", "explanation"], text))
              for prefix in ("", "tearing/", "flags/")]
     row = {"group": text, "label": text, "unit": text, "median": 1}

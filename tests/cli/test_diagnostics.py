@@ -187,15 +187,15 @@ class Cures(PtxKernelTest):
 
 @needs_nvcc
 class Manual(CliTest):
-    def test_its_sessions_are_what_the_program_prints(self):
+    def test_its_examples_are_what_the_program_prints(self):
         shutil.copytree(REPOSITORY / "examples", self.folder / "examples")
         readme, page = ((REPOSITORY / name).read_text(encoding="utf-8") for name in ("README.md", "docs/findings.md"))
         self.assertIn(re.search(r"```cuda\n(.*?)```", readme, re.DOTALL)[1],
                       (self.folder / "examples/total.cu").read_text(encoding="utf-8"))
-        sessions = "".join(re.findall(r"```console\n(.*?)```", readme + page, re.DOTALL)).split("$ dogcat ")[1:]
-        self.assertGreater(len(sessions), 2)
-        for session in sessions:
-            command, shown = session.split("\n", 1)
+        examples = "".join(re.findall(r"```console\n(.*?)```", readme + page, re.DOTALL)).split("$ dogcat ")[1:]
+        self.assertGreater(len(examples), 2)
+        for example in examples:
+            command, shown = example.split("\n", 1)
             printed = self.dogcat(*command.split()).stdout
             for part in shown.split("...\n"):
                 self.assertIn(part, printed, command)

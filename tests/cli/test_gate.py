@@ -82,6 +82,12 @@ class Check(CliTest):
         self.assertEqual(steps.count("bar.cta.sync"), 4)
         self.assertLess(steps.index("exch"), steps.index("st.weak"), "the lock is given back too soon")
 
+    def test_a_load_that_missed_a_store_is_listed_before_it(self):
+        self.write("t.litmus", "PTX t { x=0; y=0; } P0@cta 0 | P1@cta 1; st.weak x, 1 | ld.weak r0, x; "
+                               "st.weak y, 1 | ld.weak r1, y; exists (P1:r0 == 0 /\\ P1:r1 == 1)")
+        steps = self.dogcat("check", "t.litmus", "--explain").stdout.split("step by step:\n")[1]
+        self.assertEqual([line.split()[2].rstrip(",") for line in steps.splitlines()], ["r0", "x", "y", "r1"])
+
 
 class Fix(CliTest):
     def test_offers_what_an_expert_would(self):

@@ -93,6 +93,23 @@ class Page(ResultFileTest):
             "['atomicAdd', 'atomicCAS', 'float4', 'double', 'unaligned', '64 bits']"
             ".filter((words) => choose('search', words).length == 0)": []})
 
+    def test_the_findings_head_the_page_and_lead_to_their_tests(self):
+        self.check([REFERENCE], {
+            "texts('header + .findings .topic > b').slice(0, 4)": ["Tearing", "Atomics", "Flags", "Adding zero"],
+            "texts('.findings code').includes('__threadfence()')": True,
+            "(await navigate(() => all('.topic .seen')[0].click()), texts('.test[open] .byte text').includes('cat'))":
+                True})
+
+    def test_a_kernels_findings_stand_at_their_lines(self):
+        self.skip_without("compiler")
+        self.write("k.cu", "__global__ void k(int* a) {\n  if (blockIdx.x < 1) a[0] = 1;  // <b>\n  a[1] = 0;\n}\n")
+        self.write("k.litmus", 'PTX k { s32 a[2]; } source "k.cu" launch k<<<2, 1>>>(a)')
+        self.dogcat("run", "k.litmus", "--device", "cpu", "--json", "r.json", status=1, env={"DOGCAT_NVCC": "none"})
+        (self.folder / "k.cu").unlink()
+        self.check(["r.json"], {"texts('.problem .line.fail > :not(p)')": ["3", "a[1] = 0;"],
+                                "texts('.problem .line.fail p')[0].startsWith('error: data race on a[1]')": True,
+                                "texts('.problem .line code')[1].endsWith('// <b>')": True})
+
     def test_links_the_address_and_back(self):
         self.check([REFERENCE], {
             "(window.cell = all('#flags a')[0], cell.scrollIntoView(), await navigate(() => cell.click()),"

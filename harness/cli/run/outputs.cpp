@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "analysis/report/findings/findings.hpp"
 #include "harness/cli/output_guard.hpp"
 #include "litmus/support/error.hpp"
 #include "results/json.hpp"
@@ -77,7 +78,7 @@ std::optional<std::string> Outputs::checkpoint(const std::function<Results()>& s
   if (!unsaved_ || start < next_checkpoint_) return std::nullopt;
   unsaved_ = false;
   return unless_disk_failed([&] {
-    write_file_atomically(result_file_, write_results(so_far()));
+    write_file_atomically(result_file_, render_json(so_far()));
     next_checkpoint_ = start + std::max<Clock::duration>(least_checkpoint_interval,
                                                          run_time_per_checkpoint_time * (Clock::now() - start));
   });

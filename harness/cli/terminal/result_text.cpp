@@ -3,9 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 
 #include "analysis/grading/summary.hpp"
 #include "analysis/report/escape.hpp"
+#include "analysis/report/findings/findings.hpp"
 #include "analysis/report/wording.hpp"
 #include "harness/cli/terminal/histogram.hpp"
 #include "litmus/syntax/printer.hpp"
@@ -13,6 +15,7 @@
 namespace dogcat {
 namespace {
 
+using report::how_often;
 using report::rounded_count;
 using report::single_line;
 
@@ -31,15 +34,11 @@ std::string target_words(const Test& test, const TestResult& result) {
       if (name.formula == test.condition) return name.words;
     }
   }
+  if (!test.has_condition()) return std::string{report::going_wrong};
   if (std::string shared = report::target_words(result); !shared.empty()) return shared;
   if (test.quantifier != Quantifier::forall && asks_for_hybrids(test.condition)) return "a hybrid";
   const std::string formula = print_formula(test, test.condition);
   return test.quantifier == Quantifier::forall ? "not (" + formula + ")" : formula;
-}
-
-std::string how_often(std::uint64_t count, std::uint64_t iterations) {
-  if (count > iterations / 10'000) return report::rate_text(count, iterations);
-  return rounded_count(count) + " in " + rounded_count(iterations);
 }
 
 template <typename Predicate>
@@ -71,10 +70,10 @@ std::string target_finding(const Test& test, const TestResult& result) {
   return often + (allowed ? ", though allowed" : ", not ruled out");
 }
 
-std::string badge(const TestResult& result, const Terminal& terminal) {
+std::string badge(const TestResult& result, bool is_unsafe, const Terminal& terminal) {
   if (is_unfinished(result)) return terminal.paint(Ink::yellow, "stop ");
   switch (result.status) {
-    case Status::pass: return terminal.paint(Ink::green, "pass ");
+    case Status::pass: return terminal.paint(is_unsafe ? Ink::plain : Ink::green, "pass ");
     case Status::fail:
       return result.known_failure ? terminal.paint(Ink::yellow, "known") : terminal.paint(Ink::red, "FAIL ");
     case Status::inconclusive: return terminal.paint(Ink::yellow, "inc. ");
@@ -82,6 +81,12 @@ std::string badge(const TestResult& result, const Terminal& terminal) {
     case Status::error: break;
   }
   return terminal.paint(Ink::red, "ERROR");
+}
+
+Ink ink_for(Conclusion conclusion) {
+  constexpr std::array inks{Ink::red,     Ink::yellow, Ink::yellow, Ink::magenta,
+                            Ink::magenta, Ink::blue,   Ink::green,  Ink::plain};
+  return inks.at(static_cast<std::size_t>(conclusion));
 }
 
 std::string notes(const TestResult& result, bool detailed) {
@@ -92,6 +97,7 @@ std::string notes(const TestResult& result, bool detailed) {
     text += result.reason.substr(line_end + 1) + '\n';
   }
   if (const std::string known = report::known_failure_text(result); !known.empty()) text += known + '\n';
+  if (result.iterations == 0 && is_problem(result)) text += result.explanation;
   if (result.audit && (detailed || result.audit->state == Audit::State::changed)) {
     for (const std::string& finding : result.audit->findings) {
       if (result.reason.find(finding) == std::string::npos) text += "audit: " + finding + '\n';
@@ -157,9 +163,12 @@ std::string result_text(const Test& test, const TestResult& result, const Result
       (layout.detailed || (result.status == Status::fail && !result.known_failure)) && result.iterations > 0;
   const bool skipped = result.status == Status::skipped;
   const std::string name = fmt::format("{:{}}", single_line(result.name), layout.name_width);
-  const std::string line = fmt::format("{} {}{}  {}\n", badge(result, terminal),
+  const report::Assessment assessment = report::assess(result);
+  const std::string tag =
+      terminal.paint(ink_for(assessment.conclusion.value_or(Conclusion::observed)), report::conclusion_tag(assessment));
+  const std::string line = fmt::format("{} {}{}  {}{}\n", badge(result, assessment.is_unsafe(), terminal),
                                        layout.device.empty() ? "" : terminal.paint(Ink::faint, layout.device) + "  ",
-                                       terminal.paint(skipped ? Ink::faint : Ink::bold, name),
+                                       terminal.paint(skipped ? Ink::faint : Ink::bold, name), tag,
                                        terminal.paint(skipped ? Ink::faint : Ink::plain, finding_text(test, result)));
   return line + notes(result, detailed) + (detailed ? details(result, terminal) : "");
 }
@@ -176,13 +185,30 @@ std::string device_banner(const std::string& label, const DeviceInfo& device, co
   return text + '\n';
 }
 
+std::string findings_text(const Results& results, const Terminal& terminal) {
+  constexpr std::size_t title_width = 11;
+  std::string text;
+  for (const report::DeviceFindings& group : report::findings_of(results)) {
+    text += terminal.paint(Ink::bold, group.heading + ":") + '\n';
+    for (const RunFinding& finding : group.findings) {
+      const bool goes_on =
+          terminal.interactive() && &finding != group.findings.data() && (&finding)[-1].topic == finding.topic;
+      const std::string title = fmt::format("{:{}}", goes_on ? "" : report::title_of(finding.topic), title_width);
+      text += fmt::format("  {}  {}", terminal.paint(Ink::bold, title),
+                          wrapped(single_line(finding.text, 1000), title_width + 4, terminal.columns()));
+    }
+    text += '\n';
+  }
+  return text;
+}
+
 std::string closing_summary(const Results& results, double seconds, const Terminal& terminal) {
   const Summary summary = summarize(results);
   const bool on_cpu = !results.devices.empty() && results.devices.front().kind == "cpu";
   const Ink ink = summary.overall == Overall::pass           ? Ink::green
                   : summary.overall == Overall::inconclusive ? Ink::yellow
                                                              : Ink::red;
-  std::string text = '\n' + attention_list(results);
+  std::string text = '\n' + findings_text(results, terminal) + attention_list(results);
   const auto unaudited = std::count_if(results.tests.begin(), results.tests.end(), [](const TestResult& test) {
     return test.audit && test.audit->state == Audit::State::not_audited && test.iterations > 0;
   });

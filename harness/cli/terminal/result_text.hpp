@@ -25,7 +25,10 @@ struct ResultLayout {
 // "GPU 0: NVIDIA H100 (sm_90, ...)"; for the CPU, with a warning of what its counts do not say.
 [[nodiscard]] std::string device_banner(const std::string& label, const DeviceInfo& device, const Terminal& terminal);
 
-// The tests that need attention, by name, and then the verdict.
+// For each model of device a heading, its findings and an empty line. In a pipe, a finding is one line.
+[[nodiscard]] std::string findings_text(const Results& results, const Terminal& terminal);
+
+// The findings, the tests that need attention by name, and then the verdict.
 [[nodiscard]] std::string closing_summary(const Results& results, double seconds, const Terminal& terminal);
 
 }  // namespace dogcat

@@ -61,6 +61,22 @@ std::string indented(std::string_view text, std::size_t margin) {
   return block;
 }
 
+std::string wrapped(std::string_view text, std::size_t margin, std::size_t columns) {
+  std::istringstream words{std::string{text}};
+  std::string block;
+  std::size_t column = margin;
+  for (std::string word; words >> word; column += word.size()) {
+    if (!block.empty() && ++column + word.size() > columns) {
+      block.append("\n").append(margin, ' ');
+      column = margin;
+    } else if (!block.empty()) {
+      block += ' ';
+    }
+    block += word;
+  }
+  return block + '\n';
+}
+
 std::string duration_text(double seconds) {
   if (seconds < 9.95) return fmt::format("{:.1f} s", seconds);
   const long whole = std::lround(seconds);

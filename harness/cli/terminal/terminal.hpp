@@ -36,6 +36,9 @@ class Terminal {
 // Each line of `text`, made printable, after `margin` spaces and with its newline.
 [[nodiscard]] std::string indented(std::string_view text, std::size_t margin);
 
+// For a line on which `margin` columns are taken: `text` broken between words, continued at the margin, and ended.
+[[nodiscard]] std::string wrapped(std::string_view text, std::size_t margin, std::size_t columns);
+
 // "0.4 s", "12 s", "3 min 20 s".
 [[nodiscard]] std::string duration_text(double seconds);
 

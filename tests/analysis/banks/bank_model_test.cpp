@@ -18,7 +18,8 @@ using ::testing::ThrowsMessage;
 
 TEST(BankModel, AStrideCostsItsGreatestCommonDivisorWithTheBanks) {
   for (int stride = 1; stride <= 64; ++stride) {
-    EXPECT_EQ(predicted_cycles({parse_lane_pattern("lane * " + std::to_string(stride))}), std::gcd(stride, 32));
+    EXPECT_EQ(predicted_cycles({parse_warp_patterns("lane * " + std::to_string(stride)).front()}),
+              std::gcd(stride, 32));
   }
 }
 
@@ -48,7 +49,8 @@ TEST(BankModel, CountsDistinctWordsInTheBusiestBankOfEachPass) {
                         {"0,32", 16, Direction::store, 4, "a small conflict hides behind the empty passes"},
                         {"0,16,32,48,64,80,96,112", 16, Direction::store, 8, "and they hide behind a large one"},
                         {"2147483647", 4, Direction::load, 1, "the largest index does not overflow"}}) {
-    EXPECT_EQ(predicted_cycles({parse_lane_pattern(row.pattern), row.bytes, row.direction}), row.cycles) << row.why;
+    EXPECT_EQ(predicted_cycles({parse_warp_patterns(row.pattern).front(), row.bytes, row.direction}), row.cycles)
+        << row.why;
   }
 }
 
@@ -66,7 +68,33 @@ TEST(LanePattern, FollowsThePrecedenceOfC) {
       {"1 + lane * 2", 11},     {"(1 + lane) * 2", 12}, {"lane ^ 1 << 2", 1}, {"lane & ~1 | 0x10", 20},
       {"62 - tid - tid", 52},   {"threadIdx.x % 3", 2}, {" lane >> 1 ", 2},   {"-lane + 31", 26},
       {"0, 1, -, 3, - , 9", 9}, {"0,1,2,3,4,-", {}},    {"0,1", {}}};
-  for (const auto& [text, index] : lane_5) EXPECT_EQ(parse_lane_pattern(text)[5], index) << text;
+  for (const auto& [text, index] : lane_5) EXPECT_EQ(parse_warp_patterns(text).front()[5], index) << text;
+}
+
+TEST(LanePattern, ATileComesToTheLanesOfItsDearestWarp) {
+  struct Row {
+    std::string pattern;
+    std::string block;
+    std::string array;
+    int cycles;
+    std::string_view why;
+  };
+  for (const Row& row : std::initializer_list<Row>{
+           {"t[threadIdx.y][threadIdx.x]", "32x8", "32x32", 1, "a warp is a row"},
+           {"t[threadIdx.x][threadIdx.y]", "16,16", "16x16", 8, "a warp is two columns of 16, in two banks each"},
+           {"t[tx][ty];", "{16, 16}", "float t[16][16 + 1]", 2, "padding leaves one pair in one bank"},
+           {"threadIdx.x * (1 + 31 * threadIdx.z)", "32x1x2", "1", 32, "only the second warp conflicts"},
+           {"s[tid * blockDim.x]", "4x2", "32", 1, "a block of 8 threads leaves the other lanes idle"}}) {
+    const PatternShape shape{parse_block_shape(row.block), parse_array_shape(row.array)};
+    EXPECT_EQ(predict(pattern_bank_cases(row.pattern, 4, shape).front()).predicted, row.cycles) << row.why;
+  }
+  for (const char* pattern : {"t[tx][ty + 9]", "t[tx]", "t[tx][ty] + 1", "x = t[tx][ty]"}) {
+    EXPECT_THROW(static_cast<void>(parse_warp_patterns(pattern, {Dim3{16, 8, 1}, {16, 16}})), InputError) << pattern;
+  }
+  EXPECT_THROW(static_cast<void>(parse_warp_patterns("threadIdx.y")), InputError) << "no block is assumed";
+  for (const char* block : {"", "0", "64x32", "2x2x2x2", "1024x1024x1024"}) {
+    EXPECT_THROW(static_cast<void>(parse_block_shape(block)), InputError) << block;
+  }
 }
 
 TEST(LanePattern, SaysWhatIsWrong) {
@@ -85,7 +113,7 @@ TEST(LanePattern, SaysWhatIsWrong) {
                                                               {too_many, "33 indices"},
                                                               {std::string(5000, '('), "at most"}};
   for (const auto& row : rows) {
-    EXPECT_THAT([&] { static_cast<void>(parse_lane_pattern(row.first)); },
+    EXPECT_THAT([&] { static_cast<void>(parse_warp_patterns(row.first).front()); },
                 ThrowsMessage<InputError>(HasSubstr(row.second)));
   }
 }
