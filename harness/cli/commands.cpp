@@ -7,6 +7,7 @@ namespace dogcat {
 
 // Each is defined in <name>_command.cpp.
 Command run_command();
+Command new_command();
 Command check_command();
 Command fix_command();
 Command list_command();
@@ -25,6 +26,7 @@ Command completion_command();
 std::vector<Command> all_commands() {
   std::vector<Command> commands;
   commands.push_back(run_command());
+  commands.push_back(new_command());
   commands.push_back(check_command());
   commands.push_back(fix_command());
   commands.push_back(list_command());

@@ -126,13 +126,18 @@ CompiledCode compile_launches(const Test& test, const CppOptions& options) {
 
 }  // namespace
 
+CompiledCode launched_code(const Test& test, const CppOptions& options) {
+  CompiledCode code = compile_launches(test, options);
+  choose_kernels(test, code);
+  return code;
+}
+
 Test with_workload(Test test, const CppOptions& options) {
   if (!test.is_compiled()) return test;
   CppOptions settled = options;
   if (settled.arch.empty()) settled.arch = "90";
   try {
-    CompiledCode code = test.launches.empty() ? compile_bodies(test, settled) : compile_launches(test, settled);
-    if (!test.launches.empty()) choose_kernels(test, code);
+    CompiledCode code = test.launches.empty() ? compile_bodies(test, settled) : launched_code(test, settled);
     Test compiled = with_code(test, code);
     code.suits_table_engine = options.overlay.empty() && suits_table_engine(compiled);
     compiled.code = std::make_shared<const CompiledCode>(std::move(code));

@@ -14,7 +14,11 @@ namespace dogcat {
 // its kernel. Safe to call from many threads.
 [[nodiscard]] Test with_workload(Test test, const CppOptions& options);
 
-// The same for many, on all cores. Each result holds its test, or what compiling it threw.
+// The PTX of a test's sources, and the kernel that each launch names, whether or not its arguments suit it. `options`
+// must have an architecture. Throws InputError as above, and RunError if there is no compiler.
+[[nodiscard]] CompiledCode launched_code(const Test& test, const CppOptions& options);
+
+// with_workload() for many, on all cores. Each result holds its test, or what compiling it threw.
 [[nodiscard]] std::vector<std::future<Test>> with_workloads(const std::vector<Test>& tests, const CppOptions& options);
 
 }  // namespace dogcat

@@ -11,41 +11,10 @@
 namespace dogcat {
 namespace {
 
-// "void ns::k<true>(int*, float)" in its parts. Of an unmangled kernel, only the name is known.
-struct CppSignature {
-  std::string name;
-  std::vector<std::string> parameters;
-};
-
 void erase_all(std::string& text, std::string_view part) {
   for (std::size_t found = text.find(part); found != std::string::npos; found = text.find(part, found)) {
     text.erase(found, part.size());
   }
-}
-
-CppSignature split_signature(const KernelSignature& kernel) {
-  std::string text = kernel.demangled;
-  if (text.starts_with("void ")) text.erase(0, 5);
-  erase_all(text, "(anonymous namespace)::");
-  CppSignature signature;
-  int depth = 0;
-  for (const char letter : text) {
-    const bool in_list = !signature.parameters.empty();
-    depth -= letter == '>' || letter == ')' ? 1 : 0;
-    if ((letter == '(' && depth == 0) || (letter == ',' && depth == 1 && in_list)) {
-      signature.parameters.emplace_back();
-    } else if (!in_list) {
-      signature.name += letter;
-    } else if (depth > 0 && (letter != ' ' || !signature.parameters.back().empty())) {
-      signature.parameters.back() += letter;
-    }
-    depth += letter == '<' || letter == '(' ? 1 : 0;
-  }
-  if (signature.parameters.size() != kernel.parameters.size()) signature.parameters.clear();
-  for (std::string& parameter : signature.parameters) {
-    for (const std::string_view qualifier : {" const", " volatile", " restrict"}) erase_all(parameter, qualifier);
-  }
-  return signature;
 }
 
 // As the demangler and a programmer both come to, more or less.
@@ -165,6 +134,31 @@ class ArgumentPacker {
 std::string size_text(const Dim3& size) { return fmt::format("({})", fmt::join(size, ", ")); }
 
 }  // namespace
+
+CppSignature split_signature(const KernelSignature& kernel) {
+  std::string text = kernel.demangled;
+  if (text.starts_with("void ")) text.erase(0, 5);
+  erase_all(text, "(anonymous namespace)::");
+  CppSignature signature;
+  int depth = 0;
+  for (const char letter : text) {
+    const bool in_list = !signature.parameters.empty();
+    depth -= letter == '>' || letter == ')' ? 1 : 0;
+    if ((letter == '(' && depth == 0) || (letter == ',' && depth == 1 && in_list)) {
+      signature.parameters.emplace_back();
+    } else if (!in_list) {
+      signature.name += letter;
+    } else if (depth > 0 && (letter != ' ' || !signature.parameters.back().empty())) {
+      signature.parameters.back() += letter;
+    }
+    depth += letter == '<' || letter == '(' ? 1 : 0;
+  }
+  if (signature.parameters.size() != kernel.parameters.size()) signature.parameters.clear();
+  for (std::string& parameter : signature.parameters) {
+    for (const std::string_view qualifier : {" const", " volatile", " restrict"}) erase_all(parameter, qualifier);
+  }
+  return signature;
+}
 
 void fail_at(const Test& test, const Position& position, const std::string& message, const std::string& hint) {
   throw InputError{fmt::format("{}:{}:{}: error: {}", test.file.empty() ? test.name : test.file, position.line,

@@ -8,6 +8,13 @@
 
 namespace dogcat {
 
+// "void ns::k<true>(int*, float)" in its parts. Of an unmangled kernel, only the name is known.
+struct CppSignature {
+  std::string name;
+  std::vector<std::string> parameters;
+};
+[[nodiscard]] CppSignature split_signature(const KernelSignature& kernel);
+
 // The kernel of that name whose parameters suit the arguments best.
 [[nodiscard]] const KernelSignature& choose_kernel(const Test& test, const KernelLaunch& launch,
                                                    std::span<const KernelSignature> kernels);
