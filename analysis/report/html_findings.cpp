@@ -21,7 +21,7 @@ constexpr std::array looks{Look{"fail", "✕ failed"},
                            Look{"seen", "◆ unsafe"},
                            Look{"seen", "◆ reordered"},
                            Look{"inconclusive", "? inconclusive"},
-                           Look{"unpromised", "○ never seen here"},
+                           Look{"unpromised", "○ held here"},
                            Look{"pass", "✓ guaranteed"},
                            Look{"skipped", "● observed"}};
 

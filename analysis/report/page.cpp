@@ -19,7 +19,11 @@ Page::Page(const Results& shown) : results{shown}, labels{device_labels(shown.de
     }
     TestGroup& group = groups[entry->second];
     group.results.push_back(&test);
-    if (urgency(test) > urgency(*group.worst)) group.worst = &test;
+    // What one device showed must not be hidden by another's zero.
+    const auto weight = [&](const TestResult& each) {
+      return std::tuple{urgency(each), assessment_of(each).conclusion == Conclusion::unsafe, each.target.count > 0};
+    };
+    if (weight(test) > weight(*group.worst)) group.worst = &test;
   }
 }
 

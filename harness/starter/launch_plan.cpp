@@ -143,7 +143,6 @@ std::string wrapper_text(const LaunchPlan& plan, std::size_t index) {
 std::string wrapped_source(const std::string& source, std::span<const LaunchPlan> plans) {
   std::string text = fmt::format(R"(prelude {{
   // A launch cannot pass a struct. So the file's kernels become device functions here, and a wrapper builds it.
-  #pragma push_macro("__global__")
   #undef __global__
   #define __global__ __device__
   #undef __launch_bounds__
@@ -151,7 +150,8 @@ std::string wrapped_source(const std::string& source, std::span<const LaunchPlan
   #undef __grid_constant__
   #define __grid_constant__
   #include "{}"
-  #pragma pop_macro("__global__")
+  #undef __global__
+  #define __global__ __attribute__((global))
 )",
                                  source);
   for (std::size_t index = 0; index < plans.size(); ++index) text += wrapper_text(plans[index], index);

@@ -51,6 +51,13 @@ std::string what_is_missing(const TestResult& test) {
   return {};
 }
 
+// Of one test's results on several cards, those to speak of: what one card showed is not undone by another's zero.
+Tally most_telling(const Tally& test) {
+  const Tally shown = test.where([](const Assessment& each) { return each.wrong > 0 || each.is_unsafe(); });
+  const Tally& candidates = shown.empty() ? test : shown;
+  return candidates.with(candidates.worst_conclusion());
+}
+
 std::string one_test_sentence(const Tally& results) {
   const Assessment& top = results.highest();
   const TestResult& test = *top.test;
@@ -94,8 +101,8 @@ RunFinding many_tests_finding(const std::vector<Tally>& tests, bool are_all) {
   std::map<Conclusion, Tally> by_conclusion;
   Tally all;
   for (const Tally& test : tests) {
-    const Conclusion worst = test.worst_conclusion();
-    const Tally alike = test.with(worst);
+    const Tally alike = most_telling(test);
+    const Conclusion worst = alike.worst_conclusion();
     for (const Assessment* each : alike.entries()) {
       by_conclusion[worst].add(*each);
       all.add(*each);
@@ -145,7 +152,7 @@ RunFindings other_findings(const Tally& tests) {
   const std::size_t named = others.size() <= most_tests_named ? others.size() : own <= most_tests_named ? own : 0;
   RunFindings findings;
   for (const Tally& test : std::span{others}.first(named)) {
-    const Tally results = test.with(test.worst_conclusion());
+    const Tally results = most_telling(test);
     const std::string name =
         all == 1 ? "In this test, " : single_line(results.entries().front()->test->name, 120) + ": ";
     const std::string sentence = one_test_sentence(results);

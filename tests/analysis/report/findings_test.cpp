@@ -140,6 +140,15 @@ TEST(RunFindingsText, AddUpOverCardsOfOneModelAndNoFurther) {
             "Aligned 64-bit reads never tore (0 in 1,000), as PTX guarantees.\n");
 }
 
+TEST(RunFindingsText, WhatOneCardShowedIsNotUndoneByAnothersZero) {
+  const std::string name = "atomics/lost-store-global";
+  Results results = sample::results({ran(name), ran(name, 20)});
+  results.devices.push_back(sample::gpu("GPU-b"));
+  results.tests[1].device = 1;
+  results.tests[1].outcomes[1].verdict = Verdict::sequential;
+  EXPECT_THAT(sentences(results), AllOf(HasSubstr("the store is lost: 2.0%"), Not(HasSubstr("never"))));
+}
+
 TEST(RunFindingsText, APassIsToldFromSafety) {
   for (const auto& [result, tag] : std::initializer_list<std::pair<TestResult, std::string>>{
            {ran("tearing/split-read-64-halves-global", 39), "[unsafe] "},
