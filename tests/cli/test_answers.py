@@ -43,8 +43,8 @@ class Findings(CliTest):
     def test_a_tile_can_be_pasted(self):
         for array, cycles in [("__shared__ float tile[32][32];", 32), ("float tile[32][32 + 1]", 1), ("32x34", 2),
                               ("double tile[32][33]", 2)]:
-            self.dogcat("measure", "banks", "--predict", "--pattern", "tile[threadIdx.x][threadIdx.y]", "--array", array,
-                        "--block", "dim3(32, 8)", "--json", "m.json")
+            self.dogcat("measure", "banks", "--predict", "--pattern", "tile[threadIdx.x][threadIdx.y]",
+                        "--array", array, "--block", "dim3(32, 8)", "--json", "m.json")
             self.assertRegex(self.read_json("m.json")["findings"][0]["text"], f"should take {cycles} cycle", array)
 
 
@@ -79,10 +79,12 @@ class WaysIn(CliTest):
 
     def test_a_wrong_command_points_to_the_right_one(self):
         self.write("my kernel.cu", "__global__ void k() {}\n")
-        for words, status, hint in [(["run", "banks"], 2, "dogcat measure banks"),
-                                    (["check", "my kernel.cu"], 2, "dogcat new 'my kernel.cu' --out 'my kernel.litmus'"),
-                                    (["list", "flags", "--search", "no-such-word"], 2, "no test mentions"),
-                                    (["measure", "zero-add"], 3, "dogcat check 'atomics/add-zero*'"),
-                                    (["measure", "zero-add", "--device", "cpu"], 2, "dogcat check 'atomics/add-zero*'")]:
+        for words, status, hint in [
+            (["run", "banks"], 2, "dogcat measure banks"),
+            (["check", "my kernel.cu"], 2, "dogcat new 'my kernel.cu' --out 'my kernel.litmus'"),
+            (["list", "flags", "--search", "no-such-word"], 2, "no test mentions"),
+            (["measure", "zero-add"], 3, "dogcat check 'atomics/add-zero*'"),
+            (["measure", "zero-add", "--device", "cpu"], 2, "dogcat check 'atomics/add-zero*'"),
+        ]:
             errors = self.dogcat(*words, status=status, env=samples.NO_GPU).stderr
             self.assertEqual((hint in errors, "--predict" in errors), (True, False), errors)

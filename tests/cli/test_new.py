@@ -48,11 +48,12 @@ class FromCpp(CliTest):
 
     def test_a_template_in_a_namespace_beside_a_c_kernel(self):
         self.new('\ufeff// __global__ void gone() {}\r\n#define K \\\r\n  __global__ void unused() {}\r\n'
-                 'namespace a::b { template <typename T, int N> __global__ void fill(T* __restrict__ out, T value) {\r\n'
-                 '  out[blockIdx.x * N + threadIdx.x] = value; } }\r\n'
+                 'namespace a::b { template <typename T, int N> __global__ void fill(T* __restrict__ out, T v) {\r\n'
+                 '  out[blockIdx.x * N + threadIdx.x] = v; } }\r\n'
                  'extern "C" { __global__ void spread(double out[], const int* cat, int n) {\r\n'
                  '  int i = blockIdx.x * blockDim.x + threadIdx.x; if (i < n) out[9 * i] = cat[i]; } }\r\n',
-                 "a::b::fill<float, 64><<<2, 64>>>(out, 1.0f)", "spread<<<2, 64>>>(out_2, cat_, 128)", "f64 out_2[2048]")
+                 "a::b::fill<float, 64><<<2, 64>>>(out, 1.0f)", "spread<<<2, 64>>>(out_2, cat_, 128)",
+                 "f64 out_2[2048]")
 
     def test_a_struct_is_built_by_a_wrapper_and_the_race_is_found(self):
         self.new("struct Job { const float *in; float* out; int n, step; };\n"

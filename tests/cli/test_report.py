@@ -99,7 +99,7 @@ class Formats(ResultFileTest):
         self.assertEqual(html.count("<script>"), 1)
         self.assertIsNone(ElementTree.fromstring(junit).find(".//script"))
         self.assertNotIn("<script", markdown)
-        self.assertEqual({line.count("|") for line in markdown.split("\n\n")[1].splitlines()}, {5})
+        self.assertEqual({line.count("|") for line in markdown.split("\n\n")[3].splitlines()}, {5})
         rows = list(csv.reader(io.StringIO(table)))
         self.assertEqual([len(row) for row in rows], [17] * 4)
         self.assertFalse([cell for row in rows for cell in row if cell.startswith("=")])
