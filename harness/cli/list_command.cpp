@@ -69,7 +69,7 @@ std::string short_page(const Terminal& terminal) {
                         wrapped(about, margin, terminal.columns()));
   }
   return text + R"(
-dogcat list tearing/split-read    the tests of a suite or a family, and what they ask
+dogcat list tearing/split-read    a suite's or a family's tests and questions
 dogcat list --search atomicCAS    search, in CUDA's words too
 dogcat list | less                every test
 )";

@@ -75,13 +75,15 @@ std::optional<GpuContext> open_gpu(const Arguments& arguments) {
   try {
     return GpuContext{numbered ? choice.ordinals.front() : 0};
   } catch (const RunError& error) {
+    // The driver's hints are written for `run`, which can do without a GPU.
+    const std::string hint = error.hint().substr(0, error.hint().find(", or use `--device cpu`"));
     if (times_adds) {
       throw RunError{std::string{"timing needs a GPU: "} + error.what(),
-                     error.hint() + (error.hint().empty() ? "" : "\n  hint: ") + without_gpu};
+                     hint + (hint.empty() ? "" : "; ") + without_gpu};
     }
     if (numbered) {
       throw RunError{std::string{"timing needs a GPU, though 'measure banks --predict' does not: "} + error.what(),
-                     error.hint()};
+                     hint};
     }
     std::cerr << "Nothing is timed, and only the banks' prediction follows: " << error.what() << "\n\n";
     return std::nullopt;

@@ -87,10 +87,20 @@ KernelFacts facts_of(const CompiledCode& code, const KernelSignature& signature)
     facts.has_dynamic_shared |= variable.bytes == 0;
     facts.threads = threads_for(variable, is_two_dimensional).value_or(facts.threads);
   }
+  // Threads that cannot tell themselves apart would all write the same places, unless they take turns by atomics.
+  const auto reads_any = [&](std::initializer_list<Special> specials) {
+    return std::ranges::any_of(specials, [&](Special special) { return reads_special(kernel, special); });
+  };
+  const bool has_atomics = std::ranges::any_of(
+      kernel.code, [](const Instruction& each) { return each.updates() && each.address.space != StateSpace::shared; });
+  const bool knows_block = reads_any({Special::ctaid_x, Special::ctaid_y, Special::ctaid_z, Special::cluster_ctarank});
+  const bool knows_thread = reads_any({Special::tid_x, Special::tid_y, Special::tid_z, Special::laneid});
+  if (!knows_block && !has_atomics) facts.blocks = {1, 1, 1};
   // Launch bounds are most often the size that the kernel is written for.
   const std::optional<Dim3>& most = signature.most_threads;
   if (most && (volume(*most) < volume(facts.threads) || (!is_two_dimensional && volume(*most) <= 256)))
     facts.threads = *most;
+  if (!knows_thread && (knows_block || !has_atomics)) facts.threads = {1, 1, 1};
   facts.threads = signature.required_threads.value_or(facts.threads);
   if (reads_special(kernel, Special::ctaid_y) && !reads_special(kernel, Special::ctaid_z)) facts.blocks[1] = 2;
   if (signature.required_cluster && volume(*signature.required_cluster) > 1) facts.blocks = *signature.required_cluster;

@@ -20,7 +20,8 @@ struct KernelFacts {
   std::vector<bool> is_read;  // for each parameter
 };
 
-// The smallest launch in which warps and blocks can race, within the kernel's bounds. Throws as read_ptx() does.
+// A small launch in which warps and blocks can race, if the kernel is written for several, and within the kernel's
+// bounds. Throws as read_ptx() does.
 [[nodiscard]] KernelFacts facts_of(const CompiledCode& code, const KernelSignature& signature);
 
 }  // namespace dogcat::starter

@@ -117,9 +117,14 @@ class Starter {
            });
   }
 
-  void leave_out(const std::string& kernel, const std::string& why, const std::string& details = {}) {
-    notes_.push_back(report::single_line(fmt::format("{} is not launched: {}", kernel, why)));
+  // The note goes into the test too.
+  void warn(const std::string& note, const std::string& details = {}) {
+    notes_.push_back(report::single_line(note));
     warnings_.push_back(notes_.back() + (details.empty() ? "" : "\n" + details));
+  }
+
+  void leave_out(const std::string& kernel, const std::string& why, const std::string& details = {}) {
+    warn(fmt::format("{} is not launched: {}", kernel, why), details);
   }
 
   void add_plan(const CompiledCode& code, const KernelSignature& signature, const KernelDeclaration* declared) {
@@ -140,6 +145,7 @@ class Starter {
     std::ranges::copy_if(only_, std::back_inserter(names), [&](const std::string& each) {
       return each.ends_with('>') && declared.name.ends_with(without_arguments(each));
     });
+    const bool is_guess = names.empty() && declared.is_template;
     if (!names.empty()) {
       names = {declared.name + names.front().substr(names.front().find('<'))};
     } else {
@@ -151,6 +157,7 @@ class Starter {
       try {
         const CompiledCode code = compile(name);
         const std::vector<KernelSignature> kernels = list_kernels(code.ptx, code.file);
+        if (is_guess) warn("the template arguments of " + name + " are a guess");
         return add_plan(code, *std::ranges::find(kernels, code.kernels.front(), &KernelSignature::name), &declared);
       } catch (const InputError& error) {
         if (first_error.empty()) first_error = error.what();
@@ -272,9 +279,8 @@ class Starter {
           std::ranges::find(faults, exploration::Fault::Kind::out_of_bounds, &exploration::Fault::kind);
       if (overrun == faults.end()) break;
       if (round == most_fittings || !enlarge(trial, overrun->what)) {
-        notes_.push_back(report::single_line(plan.kernel) +
-                         " goes out of bounds under this launch, which may be the guess's fault.");
-        return warnings_.push_back(notes_.back() + " It " + overrun->what);
+        return warn(plan.kernel + " goes out of bounds under this launch, which may be the guess's fault",
+                    "  it " + overrun->what);
       }
     }
     plan = trial;

@@ -87,4 +87,4 @@ class WaysIn(CliTest):
             (["measure", "zero-add", "--device", "cpu"], 2, "dogcat check 'atomics/add-zero*'"),
         ]:
             errors = self.dogcat(*words, status=status, env=samples.NO_GPU).stderr
-            self.assertEqual((hint in errors, "--predict" in errors), (True, False), errors)
+            self.assertEqual((hint in errors, re.findall("--predict|--device cpu", errors)), (True, []), errors)

@@ -55,6 +55,9 @@ class FromCpp(CliTest):
                  "a::b::fill<float, 64><<<2, 64>>>(out, 1.0f)", "spread<<<2, 64>>>(out_2, cat_, 128)",
                  "f64 out_2[2048]")
 
+    def test_a_kernel_for_one_block_gets_one(self):
+        self.new((KERNELS / "tree_sum.cu").read_text(), "tree_sum<true><<<1, 64, 512>>>(in, result)", "are a guess")
+
     def test_a_struct_is_built_by_a_wrapper_and_the_race_is_found(self):
         self.new("struct Job { const float *in; float* out; int n, step; };\n"
                  "__global__ void __launch_bounds__(128) last(Job job) {\n"
