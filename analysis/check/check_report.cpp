@@ -105,13 +105,16 @@ std::vector<std::string> notes_of(const Verdicts& verdicts) {
   if (!findings.silence.empty() && !findings.allowed.empty()) {
     notes.emplace_back("the outcomes listed are those of interleavings; others may occur");
   }
+  if (!findings.doubt.empty()) notes.insert(notes.begin(), "unspecified: " + findings.doubt);
   if (!findings.torn.empty()) {
     notes.emplace_back("racing accesses may also tear, byte by byte; those hybrids are allowed, and not listed");
     if (is_untyped(verdicts.program())) {
       notes.emplace_back("in a test of plain s32 cells, the condition counts only the torn values that it names");
     }
   }
-  if (!findings.open.empty()) {
+  if (!findings.open.empty() && findings.exploration) {
+    notes.emplace_back("more outcomes, not listed, are unspecified: they can happen if those accesses are not ordered");
+  } else if (!findings.open.empty()) {
     notes.emplace_back(
         "more outcomes, not listed, are unspecified: only a dependency rules them out, and a compiler "
         "may reason that one away (§8.10.4)");
@@ -192,6 +195,7 @@ std::string launch_summary(const Verdicts& verdicts) {
            : is_hang(error->problem) ? "fails: it may hang"
                                      : "fails: a thread may fault";
   }
+  if (!verdicts.findings().doubt.empty()) return "unspecified: " + verdicts.findings().doubt;
   if (!verdicts.findings().saw_every_race) return "undecided: no race, fault or hang was found, but none is ruled out";
   return verdicts.may_not_end() ? "nothing races or faults" : "nothing races, faults or hangs";
 }

@@ -18,6 +18,9 @@ GateResult gate_result(const model::Verdicts& verdicts) {
     return {Status::fail, kind, one_line(*error)};
   }
   const bool is_refuted = answer == Answer::allowed && test.quantifier != Quantifier::exists;
+  if (!test.launches.empty() && !is_refuted && !findings.doubt.empty()) {
+    return {Status::inconclusive, "unspecified", "unspecified: " + findings.doubt};
+  }
   if (!test.launches.empty() && !is_refuted && !findings.saw_every_race) {
     return {Status::inconclusive, "undecided",
             "undecided: nothing wrong was found, but " + join(findings.caveats, "; ")};

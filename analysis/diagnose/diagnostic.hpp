@@ -36,6 +36,7 @@ enum class Problem : std::uint8_t {
   trap,
   out_of_bounds,
   misaligned,
+  undefined,
   broken_claim,
   undecided,
 };
@@ -54,6 +55,7 @@ inline constexpr auto problem_names = std::to_array<ProblemName>({
     {"trap", "A thread traps, or fails an assertion"},
     {"out-of-bounds", "An access lies outside its variable"},
     {"misaligned", "An access is not aligned to its size"},
+    {"undefined", "An mbarrier, a copy or a block's shared memory is used in a way that the manual does not define"},
     {"broken-claim", "The memory model allows an outcome that breaks the test's claim"},
     {"undecided", "The checker could not decide the test"},
 });
@@ -64,7 +66,7 @@ inline constexpr auto problem_names = std::to_array<ProblemName>({
   return problem == Problem::hang || problem == Problem::unpromised_wait;
 }
 [[nodiscard]] constexpr bool is_fault(Problem problem) {
-  return problem >= Problem::trap && problem <= Problem::misaligned;
+  return problem >= Problem::trap && problem <= Problem::undefined;
 }
 
 // A thread at the instruction that is to blame.

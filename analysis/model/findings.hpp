@@ -34,11 +34,12 @@ struct BlindSpin {
 
 struct Findings {
   std::set<Outcome> sequential;
-  std::set<Outcome> allowed;   // the sequential ones too
-  std::set<Outcome> open;      // not among them, but only an apparent dependency rules them out
-  std::vector<Pattern> torn;   // further allowed outcomes, in classes
-  WrittenValues written;       // in executions without torn reads
-  WrittenValues written_torn;  // in the others
+  std::set<Outcome> allowed;  // the sequential ones too
+  std::set<Outcome> open;  // not among them, but only an apparent dependency, or a guess at the manual, rules them out
+  std::set<Outcome> undefined;  // among them, but only by a use of copies, mbarriers or grids that the manual rules out
+  std::vector<Pattern> torn;    // further allowed outcomes, in classes
+  WrittenValues written;        // in executions without torn reads
+  WrittenValues written_torn;   // in the others
   std::set<Race> races;
   bool saw_every_race = false;
 
@@ -47,6 +48,7 @@ struct Findings {
   std::set<BlindSpin> blind_spins;  // `terminates` takes it that each write is seen in the end, even by these
 
   std::string silence;             // why the model says nothing about this test, if so
+  std::string doubt;               // why it says nothing about some executions, if so
   bool past_limits = false;        // the test is too big for the checker, which has found little or nothing
   bool complete = true;            // no allowed outcome is missing
   bool decisive = true;            // none is that the condition counts

@@ -79,10 +79,10 @@ bool Verdicts::is_allowed(const Outcome& outcome) const {
 }
 
 Verdict Verdicts::verdict(const Outcome& outcome) const {
-  const bool has_say = outcome.timed_out == 0 && findings_.silence.empty();
+  const bool has_say = outcome.timed_out == 0 && findings_.silence.empty() && !findings_.undefined.contains(outcome);
   if (has_say && findings_.sequential.contains(outcome)) return Verdict::sequential;
   if (has_say && is_allowed(outcome)) return Verdict::weak;
-  if (hybrids_.find_unwritten(outcome) >= 0) return Verdict::forbidden;
+  if (findings_.doubt.empty() && hybrids_.find_unwritten(outcome) >= 0) return Verdict::forbidden;
   const bool is_sure = has_say && findings_.complete && !findings_.met_unusual_float;
   return is_sure && !findings_.open.contains(outcome) ? Verdict::forbidden : Verdict::unspecified;
 }
@@ -119,7 +119,7 @@ Answer Verdicts::answer() const {
   if (has_open_target()) return Answer::unspecified;
   if (!vacuity_.empty()) return Answer::vacuous;
   if (findings_.past_limits) return Answer::unchecked;
-  if (!findings_.silence.empty()) return Answer::unspecified;
+  if (!findings_.silence.empty() || (!findings_.doubt.empty() && !findings_.decisive)) return Answer::unspecified;
   return findings_.decisive ? Answer::forbidden : Answer::undecided;
 }
 

@@ -92,6 +92,9 @@ Tracked take_value(Run& run, Record& read, const ReadOption& option) {
     if (option.kind != ReadOption::Kind::torn) value.value = write.written.value;
     // A fixed read stands for one that takes any other write, and so makes nothing follow this one.
     if (read.decision >= 0) progress.follows = run.read_sets.joined(progress.follows, write.follows);
+    const bool tells_time = run.code.tracks_time && read.decision >= 0 && read.completion < 0;
+    if (tells_time && (write.phase >= 0 || !run.has_happened(write.moment, progress.now)))
+      progress.now.past = run.joined_past(progress.now.past, {&write.moment, 1});
     open_acquire(run, read, write);
   };
   switch (option.kind) {
@@ -315,11 +318,11 @@ void perform_fence(Run& run, int lane, const Operation& fence) {
   if (fence.kind == OperationKind::proxy_fence && fence.proxy != Proxy::async) return;
   run.lanes[lane].progress.pending = {.operation = &fence};
   Record record = record_for(run, lane);
-  if (fence.kind == OperationKind::proxy_fence) run.proxy_fences.push_back(next_id(run));
   apply_fence(run, lane, fence);
   record.moment = run.lanes[lane].progress.now;
   if (fence.order == Order::sc) run.sc_fences.push_back(next_id(run));
   run.log.push_back(record);
+  if (fence.instruction->proxy == Proxy::async) run.partial_fences.add_proxy_fence(next_id(run) - 1);
 }
 
 }  // namespace dogcat::exploration

@@ -18,6 +18,7 @@ struct Moment {
   std::uint32_t epoch = 0;
   int clock = 0;
   int proxy_clock = -1;  // in the async proxy: the clock of what a proxy fence has put before it
+  int past = 0;  // if WorkloadCode::tracks_time: the clock of what else has happened by then, though nothing orders it
 };
 
 // Vector clocks for base causality order (§8.9.5), less the order of `fence.sc`. Clock 0 holds nothing.
@@ -35,6 +36,8 @@ class VectorClocks {
   }
 
   [[nodiscard]] bool holds(int clock, const Moment& moment) const { return reaches(moment, {.clock = clock}); }
+
+  [[nodiscard]] std::uint32_t epoch(int clock, int lane) const { return entries_[clock * lanes_ + lane]; }
 
   [[nodiscard]] int joined(int clock, std::span<const Moment> moments, model::Budget& budget) {
     if (entries_.size() > most_entries) throw model::OutOfBudget{};

@@ -6,6 +6,7 @@
 
 #include "analysis/model/exploration/asynchronous.hpp"
 #include "analysis/model/exploration/sign_flips.hpp"
+#include "litmus/ir/float_format.hpp"
 #include "litmus/ir/live_registers.hpp"
 #include "litmus/support/error.hpp"
 
@@ -41,6 +42,19 @@ void find_anonymous_points(KernelCode& code, const FlowGraph& flow) {
   }
 }
 
+std::vector<Operation> halves_of(const Instruction& atomic, const std::vector<Operation>& operations) {
+  if (!atomic.updates() || !is_narrow_float(atomic.type) || floats_in(atomic.type) != 2) return {};
+  if (atomic.arithmetic == Arithmetic::exch || atomic.arithmetic == Arithmetic::cas) return {};
+  std::vector<Operation> halves(2 * operations.size());
+  for (int index = 0; index < std::ssize(halves); ++index) {
+    Operation& half = halves[index] = operations[index / 2];
+    half.bytes /= 2;
+    half.element = index;
+    half.address.offset += index % 2 * half.bytes;
+  }
+  return halves;
+}
+
 KernelCode prepare(const Kernel& kernel, const RegisterSet& observed, int& reads) {
   const FlowGraph flow{kernel.code};
   const std::vector<RegisterSet> live = live_registers(kernel.code, flow, observed);
@@ -64,6 +78,7 @@ KernelCode prepare(const Kernel& kernel, const RegisterSet& observed, int& reads
       point.phase_end.bytes = 8;
       point.phase_end.instruction = &instruction;
     }
+    point.halves = halves_of(instruction, point.operations);
     const auto reads_memory = [](const Operation& one) {
       return one.reads() && one.address.space <= StateSpace::shared;
     };
@@ -128,6 +143,24 @@ void order_grids(WorkloadCode& code) {
   }
 }
 
+void survey_instructions(WorkloadCode& code) {
+  const bool is_launch = code.workload.lanes.front().test_thread < 0;
+  code.has_mortal_blocks = is_launch && code.blocks_of_cluster.size() < code.lanes_of_block.size();
+  for (const KernelCode& kernel : code.kernels) {
+    for (const CodePoint& point : kernel.points) {
+      if (point.instruction == nullptr) continue;
+      const Instruction& one = *point.instruction;
+      code.has_packed_atomics |= !point.halves.empty();
+      code.has_mortal_blocks |= one.opcode == Opcode::asynchronous || one.barrier_kind == BarrierKind::cluster;
+      // After a shuffle, time only tells `weak` from `sequential`, which is not worth its cost in a kernel.
+      code.tracks_time |= !is_launch && one.opcode == Opcode::collective;
+      if (one.action == AsyncAction::test_token || one.action == AsyncAction::test_parity)
+        code.phase_reads |= point.origin;
+    }
+  }
+  code.tracks_time |= code.has_mortal_blocks;
+}
+
 }  // namespace
 
 WorkloadCode::WorkloadCode(const Workload& source) : workload{source} {
@@ -148,6 +181,7 @@ WorkloadCode::WorkloadCode(const Workload& source) : workload{source} {
     can_wait |= code.has_loops || std::ranges::any_of(kernel.code, meets);
     blocks_matter |= std::ranges::any_of(kernel.code, [](const Instruction& one) { return one.scope < Scope::gpu; });
   }
+  survey_instructions(*this);
   has_shared_memory = std::ranges::count(workload.module.variables, StateSpace::shared, &Variable::space) > 0;
   blocks_matter |= has_shared_memory;
 }

@@ -18,11 +18,12 @@ struct CodePoint {
   int join = -1;  // where the two ways out of a branch meet again, if both go only forwards
   bool loop_head = false;
   bool in_loop = false;
-  bool anonymous = true;         // from here on, the thread neither asks who it is nor meets another
-  bool takes_only_sign = false;  // of the integer that it reads
-  Origins origin = 0;            // of a read
-  Operation phase_end;           // the write by which it may end a phase of an mbarrier
-  std::vector<int> live;         // not for a pure instruction, but for the first
+  bool anonymous = true;          // from here on, the thread neither asks who it is nor meets another
+  bool takes_only_sign = false;   // of the integer that it reads
+  Origins origin = 0;             // of a read
+  Operation phase_end;            // the write by which it may end a phase of an mbarrier
+  std::vector<Operation> halves;  // of a packed atomic, which is two for each of its operations (§8.2.5)
+  std::vector<int> live;          // not for a pure instruction, but for the first
 };
 
 struct KernelCode {
@@ -65,6 +66,10 @@ struct WorkloadCode {
   std::vector<SubmittedGrid> submitted;               // for each of the workload's submissions
   bool grids_overlap = false;
   bool can_wait = false;
+  bool tracks_time = false;        // some verdict turns on what has happened, and not only on what is ordered
+  bool has_mortal_blocks = false;  // nothing but the code keeps a block alive for its peers and copies
+  Origins phase_reads = 0;
+  bool has_packed_atomics = false;
   bool has_shared_memory = false;
   bool has_several_devices = false;
   bool blocks_matter = false;  // there is shared memory, or a scope narrower than the GPU

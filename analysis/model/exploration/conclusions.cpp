@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "analysis/model/exploration/endings.hpp"
+#include "analysis/model/exploration/lifetimes.hpp"
 #include "analysis/model/exploration/load_buffering.hpp"
 #include "analysis/model/exploration/sign_flips.hpp"
 
@@ -77,8 +78,8 @@ void find_reads_to_vary(Run& run) {
       run.lessons.gaps.insert("a spin's atomic races with another access, and its failed rounds were left out");
     }
   }
-  // The search begins again with the polls varied, and the updates before them may then stay fixed.
-  const bool polls_were_fixed = (totals.in_control & totals.contended & read_origins & ~run.plan.varied) != 0;
+  // Once the polls are varied, the updates before them may stay fixed.
+  const bool polls_were_fixed = run.were_polls_fixed();
   run.lessons.contended |= totals.contended;
   run.lessons.must_vary |= (totals.in_control | (polls_were_fixed ? 0 : matter)) & totals.contended;
   if ((totals.in_control & from_nowhere) != 0) {
@@ -98,8 +99,10 @@ void add_races(Run& run, TraceOfRun& trace, Exploration& found) {
       const Instruction* other = accesses[known.second].operation.instruction;
       return racing == std::pair{one, other} || racing == std::pair{other, one};
     };
+    if (pairs.kind == RaceKind::in_flight && run.were_polls_fixed()) continue;
     if (std::ranges::none_of(found.races, is_same)) fresh.push_back(&pairs);
-    if (pairs.kind != RaceKind::plain) run.lessons.gaps.insert("the model is silent about a race of this kind");
+    if (pairs.kind == RaceKind::mixed_size || pairs.kind == RaceKind::read_only_cache)
+      run.lessons.gaps.insert("the model is silent about a race of this kind");
   }
   std::ranges::sort(fresh, {}, [](const RacingPairs* pairs) { return pairs->examples.front(); });
   for (const RacingPairs* pairs : fresh) {
@@ -123,6 +126,7 @@ void add_faults(Run& run, TraceOfRun& trace, Exploration& found) {
   for (Fault& fault : run.faults) {
     const auto is_same = [&](const Fault& known) { return known.where.instruction == fault.where.instruction; };
     if (found.faults.size() == most_findings || std::ranges::any_of(found.faults, is_same)) continue;
+    if (fault.kind == Fault::Kind::undefined && run.were_polls_fixed()) continue;
     if (!is_real) is_real = is_realizable(run, {});
     if (!*is_real) return;
     fault.trace = trace.get();
@@ -132,6 +136,7 @@ void add_faults(Run& run, TraceOfRun& trace, Exploration& found) {
 
 void add_outcomes(Run& run, const Request& request, TraceOfRun& trace, Exploration& found) {
   for_each_outcome(run, [&](const Outcome& outcome, const Demands& demands) {
+    if (run.code.tracks_time && !run.totals.is_undefined) run.lessons.defined.insert(outcome);
     if (found.sequential.contains(outcome)) return;
     const bool is_new = !found.outcomes.contains(outcome);
     if (is_new && !is_realizable(run, demands)) return;
@@ -155,7 +160,8 @@ void add_unpromised_waits(const Run& run, Exploration& found) {
   const auto add = [&](const Record& read, const Record& write) {
     const bool spins = read.failed_poll || (read.operation->reads() && read.in_final_spin);
     const auto is_same = [&](const LanePosition& known) { return known.instruction == read.operation->instruction; };
-    if (spins && write.wrote() && std::ranges::none_of(found.unpromised_waits, is_same)) {
+    if (spins && !read.operation->on_mbarrier && write.wrote() &&
+        std::ranges::none_of(found.unpromised_waits, is_same)) {
       found.unpromised_waits.push_back({read.lane(), read.operation->instruction});
     }
   };
@@ -176,10 +182,16 @@ void draw_conclusions(Run& run, const Request& request, Exploration& found) {
   if (!run.totals.abandoned && are_promises_sound(run)) {
     add_offered_promises(run);
     TraceOfRun trace{run};
-    add_races(run, trace, found);
-    add_faults(run, trace, found);
     const bool all_finished = std::ranges::all_of(
         run.lanes, [](const LaneState& lane) { return lane.progress.status == LaneStatus::finished; });
+    if (all_finished) check_lifetimes(run);
+    add_races(run, trace, found);
+    add_faults(run, trace, found);
+    if (!run.were_polls_fixed()) {
+      run.lessons.met_undefined |= run.totals.is_undefined;
+      if (run.totals.has_loose_phase)
+        run.lessons.outcome_gaps.insert("an mbarrier's phases could be counted in other ways, and one was tried");
+    }
     if (all_finished) {
       add_outcomes(run, request, trace, found);
     } else if (std::optional<Hang> hang = found.hang ? std::nullopt : find_hang(run)) {

@@ -33,15 +33,32 @@ void for_each_unordered(Run& run, const History& history, const Moment& now, boo
 
 bool is_non_coherent(const Record& record) { return record.operation->proxy == Proxy::non_coherent; }
 
+bool is_early_grid(const Run& run, int lane, int primary_lane) {
+  const int submission = run.code.grid_of(lane).submission;
+  return submission >= 0 && std::ranges::count(run.code.submitted[submission].prerequisites.before_wait,
+                                               run.code.grid_of(primary_lane).submission) > 0;
+}
+
+RaceKind kind_of_race(const Run& run, const Record& earlier, const Record& access, RaceKind by_size) {
+  if (is_non_coherent(earlier) || is_non_coherent(access)) return RaceKind::read_only_cache;
+  if (is_early_grid(run, access.lane(), earlier.lane()) || is_early_grid(run, earlier.lane(), access.lane()))
+    return RaceKind::early_grid;
+  if (earlier.completion < 0 && access.completion < 0) return by_size;
+  return run.has_happened(earlier, access.moment) ? RaceKind::plain : RaceKind::in_flight;
+}
+
 void add_race(Run& run, int earlier, const Record& access, RaceKind kind) {
   const Record& other = run.log[earlier];
   RacingPairs& pairs = run.races[std::minmax(other.operation->instruction, access.operation->instruction)];
   // A copy has no size of its own.
   if (kind == RaceKind::mixed_size && (other.completion >= 0 || access.completion >= 0)) {
-    kind = RaceKind::plain;
     run.lessons.gaps.insert("a copy races with accesses of several sizes, and not all that they could read was tried");
   }
-  pairs.kind = is_non_coherent(other) || is_non_coherent(access) ? RaceKind::read_only_cache : kind;
+  kind = kind_of_race(run, other, access, kind);
+  run.totals.is_undefined |= kind >= RaceKind::in_flight;
+  if (kind > pairs.kind) pairs.examples.clear();
+  if (kind < pairs.kind) return;
+  pairs.kind = kind;
   if (pairs.examples.size() < most_race_examples) pairs.examples.emplace_back(earlier, run.log.size());
   ++pairs.count;
   run.budget.spend(2);

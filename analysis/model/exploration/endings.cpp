@@ -182,6 +182,8 @@ std::optional<Hang> find_hang(Run& run) {
       case LaneStatus::cut:
       case LaneStatus::faulted: return std::nullopt;
       case LaneStatus::unstarted:
+        hang.has_unstarted_dependent |= run.code.workload.submissions[run.code.grid_of(lane).submission].dependent;
+        break;
       case LaneStatus::finished: break;
       case LaneStatus::meeting: waiting.push_back({lane, run.point(lane).instruction}); break;
       case LaneStatus::reading:
@@ -192,6 +194,8 @@ std::optional<Hang> find_hang(Run& run) {
           spins.back().push_back({.finals = {{&history, source}}});
         }
         if (spins.back().empty()) return std::nullopt;
+        if (progress.pending.operation->on_mbarrier)
+          hang.awaited[lane] = run.mbarriers.awaited(*progress.pending.history);
         [[fallthrough]];
       case LaneStatus::deferring:
       case LaneStatus::spinning: hang.stuck.push_back({lane, run.point(lane).instruction}); break;

@@ -20,16 +20,20 @@ enum class Aim : std::uint8_t { violations, outcomes };
 // First finds the races, hangs and faults, for which most reads can stay fixed; then the outcomes.
 class Explorer {
  public:
-  Explorer(const std::shared_ptr<const Workload>& workload, const Request& request)
+  Explorer(const std::shared_ptr<const Workload>& workload, const Request& request, bool is_kind)
       : request_{request}, code_{*workload}, run_{code_, budget_}, found_{.workload = workload} {
-    run_.plan = {.varied = request.takes_shortcuts ? 0 : read_origins, .takes_shortcuts = request.takes_shortcuts};
+    run_.plan = {.varied = request.takes_shortcuts ? code_.phase_reads : read_origins,
+                 .takes_shortcuts = request.takes_shortcuts,
+                 .is_kind = is_kind};
   }
 
-  Exploration run() && {
+  [[nodiscard]] bool met_silence() const { return run_.met_silence; }
+
+  Exploration run() {
     found_.can_wait = code_.can_wait;
     const bool ended = within(60, [&] {
-      search(Aim::violations);
       search_without_overlap();
+      search(Aim::violations);
     });
     found_.saw_every_violation = ended && run_.lessons.gaps.empty();
     add_caveats(run_.lessons.gaps);
@@ -43,6 +47,10 @@ class Explorer {
     add_caveats(run_.lessons.gaps);
     add_caveats(run_.lessons.outcome_gaps);
     found_.met_unusual_float = run_.lessons.met_nan;
+    if (run_.lessons.met_undefined) {
+      std::ranges::set_difference(found_.outcomes, run_.lessons.defined,
+                                  std::inserter(found_.undefined, found_.undefined.end()));
+    }
     if (!ended_again) {
       found_.caveats.insert(fmt::format("the search stopped after {} execution{}, so there may be {}",
                                         found_.executions, found_.executions == 1 ? "" : "s",
@@ -143,9 +151,14 @@ class Explorer {
   // A grid that waits for its dependent hangs unless the two overlap.
   void search_without_overlap() {
     const bool has_dependent = std::ranges::any_of(code_.workload.submissions, &Submission::dependent);
-    if (!has_dependent || found_.hang || std::ranges::none_of(code_.kernels, &KernelCode::has_loops)) return;
+    if (!has_dependent || std::ranges::none_of(code_.kernels, &KernelCode::has_loops)) return;
     run_.plan.dependents_overlap = false;
-    search(Aim::violations);
+    try {
+      search(Aim::violations);
+    } catch (const model::OutOfBudget&) {
+      run_.plan.dependents_overlap = true;
+      throw;
+    }
     run_.plan.dependents_overlap = true;
   }
 
@@ -176,10 +189,33 @@ class Explorer {
   std::int64_t longest_run_ = 0;
 };
 
+// What only the strict reading finds is unspecified.
+Exploration with_open_questions(Exploration kind, const Exploration& strict) {
+  const auto instructions = [](const DataRace& race) {
+    return std::minmax({race.trace->accesses[race.first].operation.instruction,
+                        race.trace->accesses[race.second].operation.instruction});
+  };
+  const std::size_t sure_races = kind.races.size();
+  for (DataRace race : strict.races) {
+    if (std::ranges::count(kind.races, instructions(race), instructions) > 0) continue;
+    race.kind = RaceKind::unspecified;
+    kind.races.push_back(std::move(race));
+  }
+  kind.executions += strict.executions;
+  kind.steps += strict.steps;
+  if (kind.races.size() == sure_races && kind.target == strict.target) return kind;
+  std::ranges::set_difference(strict.outcomes, kind.outcomes, std::inserter(kind.open, kind.open.end()));
+  kind.saw_every_outcome &= strict.saw_every_outcome;
+  return kind;
+}
+
 }  // namespace
 
 Exploration explore(const std::shared_ptr<const Workload>& workload, const Request& request) {
-  return Explorer{workload, request}.run();
+  Explorer explorer{workload, request, false};
+  Exploration strict = explorer.run();
+  if (!explorer.met_silence() || strict.races.empty()) return strict;
+  return with_open_questions(Explorer{workload, request, true}.run(), strict);
 }
 
 }  // namespace dogcat::exploration

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <set>
@@ -18,6 +19,9 @@ enum class RaceKind : std::uint8_t {
   plain,
   mixed_size,       // the accesses overlap only in part (§8.7.2)
   read_only_cache,  // one is an ld.global.nc, of data that its own launch writes (§8.1)
+  in_flight,        // one is of a copy that may not have ended, which is undefined (§9.7.10.28.1)
+  early_grid,       // one is of a dependent grid that has not waited for the other's
+  unspecified,      // the manual does not say whether the two are ordered
 };
 
 // All the races between two instructions. `first` and `second` are one of them, as accesses of the trace.
@@ -33,10 +37,12 @@ struct Hang {
   std::shared_ptr<const Trace> trace;
   std::vector<LanePosition> stuck;  // those that spin first, then those that wait at a barrier
   int spinning = 0;
+  bool has_unstarted_dependent = false;
+  std::map<int, std::string> awaited;  // by lane: what its mbarrier lacks
 };
 
 struct Fault {
-  enum class Kind : std::uint8_t { trap, out_of_bounds, misaligned };
+  enum class Kind : std::uint8_t { trap, out_of_bounds, misaligned, undefined };
   Kind kind = Kind::trap;
   LanePosition where;
   std::string what;  // "reads 4 bytes at in[192], and `in` has 768 bytes"
@@ -58,6 +64,9 @@ struct Exploration {
   std::shared_ptr<const Workload> workload;  // which the traces point into
   std::set<Outcome> outcomes;
   std::set<Outcome> sequential;  // those for which an interleaving was found
+  // Each execution that was found to give one of these does something undefined with a copy, an mbarrier or a grid.
+  std::set<Outcome> undefined;
+  std::set<Outcome> open;  // further outcomes, which turn on an unspecified race
   std::optional<Outcome> target;
   std::shared_ptr<const Trace> target_trace;
   std::vector<DataRace> races;

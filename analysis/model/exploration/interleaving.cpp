@@ -36,6 +36,10 @@ class InterleavingSearch {
  private:
   using Contents = std::map<const History*, int>;
 
+  [[nodiscard]] bool comes_first(const Record& other, const Record& access) const {
+    return run_.precedes(other, access.moment) || (run_.code.tracks_time && run_.has_happened(other, access.moment));
+  }
+
   [[nodiscard]] bool is_next(const std::vector<bool>& done, const Contents& contents, std::size_t index) const {
     const Record& access = *accesses_[index];
     const auto held = contents.find(access.history);
@@ -47,8 +51,7 @@ class InterleavingSearch {
       const Record& other = *accesses_[at];
       if (done[at] || at == index) continue;
       const bool is_start = other.operation == nullptr;
-      if (is_start ? other.history == access.history && other.index == 0 : run_.precedes(other, access.moment))
-        return false;
+      if (is_start ? other.history == access.history && other.index == 0 : comes_first(other, access)) return false;
       if (access.wrote() && other.history == access.history && other.source == current && current >= 0) return false;
     }
     return true;
@@ -84,10 +87,26 @@ class InterleavingSearch {
   std::set<std::pair<std::vector<bool>, Contents>> tried_;
 };
 
+// An interleaving takes a packed atomic whole.
+bool splits_a_packed_atomic(const Run& run) {
+  std::map<int, int> low_writers;
+  for (const Record& half : run.log) {
+    if (half.operation == nullptr || half.source < 0 || !half.operation->instruction->updates() ||
+        half.operation->bytes == half.operation->instruction->type.bytes) {
+      continue;
+    }
+    const int writer = run.write(*half.history, half.source).lane();
+    if (half.operation->element % 2 == 0) low_writers[half.lane()] = writer;
+    if (low_writers[half.lane()] != writer) return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 bool has_interleaving(Run& run, const Demands& demands) {
   const auto is_latest = [](const FinalWrite& final) { return final.index == final.history->last(); };
+  if (run.code.has_packed_atomics && splits_a_packed_atomic(run)) return false;
   if (run.totals.read_latest && std::ranges::all_of(demands.finals, is_latest)) return true;
   if (run.contended_histories.size() > most_accesses_ordered / 2) return false;
   return InterleavingSearch{run, demands}.run();

@@ -34,7 +34,7 @@ Flow Interpreter::step() {
   if (instruction_->guard) {
     for (const int result : instruction_->results) own_.registers[result].on |= guard_;
   }
-  if (point.operations.size() > 1 && rehearsal_ == nullptr) state_.elements.clear();
+  if ((point.operations.size() > 1 || !point.halves.empty()) && rehearsal_ == nullptr) state_.elements.clear();
   return flow;
 }
 
@@ -146,12 +146,26 @@ std::optional<MemoryPlace> Interpreter::locate(const Operation& operation, int b
   return locate(operation, static_cast<std::uint64_t>(pointer.value), bytes, alignment);
 }
 
+std::optional<Tracked> Interpreter::perform_halves(const Operation& packed, const Tracked& operand) {
+  Tracked whole;
+  for (int index = 0; index < 2; ++index) {
+    const Operation& half = code_.points[own_.pc].halves[2 * packed.element + index];
+    const Tracked part = slice(operand, packed.bytes, index * half.bytes, {TypeKind::bits, half.bytes});
+    const std::optional<Tracked> old = rehearsal_ == nullptr ? perform(half, part, part) : std::nullopt;
+    if (!old) return std::nullopt;
+    whole = join(whole, *old, index * half.bytes);
+  }
+  return whole;
+}
+
 std::optional<Tracked> Interpreter::perform(const Operation& operation, const Tracked& first, const Tracked& second) {
   if (!operation.is_access()) {
     if (rehearsal_ == nullptr) perform_fence(run_, lane_, operation);
     if (rehearsal_ != nullptr) rehearsal_->fences.add(Value(operation.order)).add(Value(operation.scope));
     return Tracked{};
   }
+  const bool is_packed = !code_.points[own_.pc].halves.empty();
+  if (is_packed && operation.bytes == instruction_->type.bytes) return perform_halves(operation, first);
   if (rehearsal_ == nullptr && operation.element < std::ssize(state_.elements))
     return state_.elements[operation.element];
 
@@ -180,7 +194,7 @@ std::optional<Tracked> Interpreter::perform(const Operation& operation, const Tr
     value = access_shared({&operation, nullptr, first, second, pointer.on | guard_}, *place);
   }
   if (value) value->on |= pointer.on;
-  if (value && instruction_->elements > 1 && instruction_->accesses_memory() && rehearsal_ == nullptr)
+  if (value && (instruction_->elements > 1 || is_packed) && instruction_->accesses_memory() && rehearsal_ == nullptr)
     state_.elements.push_back(*value);
   return value;
 }
@@ -189,6 +203,11 @@ std::optional<Tracked> Interpreter::access_shared(const PendingAccess& access, c
   if (rehearsal_ == nullptr) {
     state_.progress.pending = access;
     state_.progress.pending.history = &current_history(run_, place, access.operation->bytes);
+    if (place.block >= 0 && !access.operation->on_mbarrier &&
+        run_.mbarriers.holds_any(*state_.progress.pending.history)) {
+      run_.misuse(lane_,
+                  fmt::format("accesses the mbarrier in `{}` as data, with no `mbarrier.inval`", place.variable->name));
+    }
     return perform_pending(run_, lane_);
   }
   if (rehearsal_->answer) {

@@ -46,6 +46,7 @@ class Interpreter {
   [[nodiscard]] std::optional<MemoryPlace> locate(const Operation& operation, std::uint64_t address, int bytes,
                                                   int alignment);
   [[nodiscard]] Tracked generic_address(const Address& address);
+  [[nodiscard]] std::optional<Tracked> perform_halves(const Operation& packed, const Tracked& operand);
   [[nodiscard]] std::optional<Tracked> access_local(const Operation& operation, std::uint32_t offset,
                                                     const Tracked& first, const Tracked& second);
   [[nodiscard]] std::optional<Tracked> read_parameter(const Operation& operation, std::uint32_t offset);

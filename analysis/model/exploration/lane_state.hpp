@@ -69,20 +69,17 @@ struct CopyGroups {
   std::vector<int> ends;    // of the groups that have been committed
   int read = 0;             // how many have been seen to read
   int written = 0;
+  int signalled = 0;  // how many an mbarrier has been told of
+  int signal = -1;    // the entry of Run::completions that stands for those
 
   void commit() { ends.push_back(static_cast<int>(copies.size())); }
-  [[nodiscard]] std::vector<int> unfinished() const {
-    std::vector<int> entries;
-    for (std::size_t at = written; at < copies.size(); ++at)
-      entries.insert(entries.end(), {copies[at], copies[at] + 1});
-    return entries;
-  }
 };
 
 struct CopiesInFlight {
   CopyGroups plain;
   CopyGroups bulk;
   struct Current {
+    int rank = 0;  // of the block that a multicast has come to
     int completion = -1;
     int piece_bytes = 0;
     int done = 0;
@@ -121,6 +118,7 @@ struct LaneState {
     const History* last_updated = nullptr;  // by a fixed update, whose origin is not yet in `unacquired`
     Origins last_update = 0;
     bool polled_in_vain = false;  // for the pending access
+    bool has_inits = false;
     bool may_go_first = false;
     int symmetry_leader = -1;
     int first_read = -1;  // its decision
@@ -131,6 +129,8 @@ struct LaneState {
   std::vector<Tracked> elements;  // those of a vector that it has read so far
   std::vector<int> declined;
   CopiesInFlight copies;
+  // Entries of Run::completions that its waits saw and did not acquire, and the scope of a fence that would.
+  std::vector<std::pair<int, Scope>> unacquired_copies;
   std::vector<ReleaseHead> releases;
   std::vector<OpenAcquire> open_acquires;
   std::vector<Visit> visits;

@@ -19,6 +19,14 @@ bool is_shuffle(Collective collective) {
   return collective >= Collective::shuffle_up && collective <= Collective::shuffle_index;
 }
 
+// `cuda::pipeline` only counts the lanes that leave it together, which comes to the same sum however they part.
+bool suits_any_mask(const Instruction& active_mask) {
+  for (const SourceLine* line = active_mask.position.source.get(); line != nullptr; line = line->inlined_at.get()) {
+    if (line->file.ends_with("/cuda/pipeline")) return true;
+  }
+  return false;
+}
+
 std::uint64_t listed_name(const Instruction& barrier) {
   if (barrier.operands.size() > 1 || (!barrier.operands.empty() && barrier.operands.front().is_register())) {
     throw Unsupported{"a barrier with a quorum or a computed id is checked only in a small table with fixed addresses"};
@@ -66,7 +74,12 @@ Meetings::Key Meetings::key_for(Arrival& arrival) {
       if (instruction.order == Order::relaxed) {
         arrival.released = {arrival.lane};
         for (const ReleaseHead& head : state.releases) {
-          if (head.history == nullptr && head.operation->scope >= Scope::cluster) arrival.released = head.moment;
+          if (head.history != nullptr || head.operation->scope < Scope::cluster) continue;
+          if (is_partial(*head.operation)) {
+            arrival.partial_releases.push_back(head);
+          } else {
+            arrival.released = head.moment;
+          }
         }
       }
       return {Kind::cluster, seat.cluster, 0, state.barrier_uses[cluster_arrivals]++};
@@ -84,6 +97,8 @@ void Meetings::arrive(int lane, const Instruction& instruction, const std::array
     wait_for_cluster(lane);
     return;
   }
+  // So that a peer can tell that this block has started.
+  if (instruction.barrier_kind == BarrierKind::cluster) ++progress.now.epoch;
   Arrival arrival{lane,
                   &instruction,
                   operands,
@@ -91,7 +106,8 @@ void Meetings::arrive(int lane, const Instruction& instruction, const std::array
                   progress.follows,
                   progress.control_suspects,
                   static_cast<int>(run_.log.size()),
-                  waits};
+                  waits,
+                  progress.now};
   const Key key = key_for(arrival);
   const Kind kind = std::get<Kind>(key);
   if (kind == Kind::warp && ((std::get<2>(key) >> run_.code.workload.lanes[lane].lane) & 1) == 0) {
@@ -126,7 +142,7 @@ bool Meetings::converge() {
   const auto first = open_.lower_bound({Kind::active_mask, 0, 0, 0});
   if (first == open_.end() || std::get<Kind>(first->first) != Kind::active_mask) return false;
   const std::vector<Arrival> arrivals = std::move(open_.extract(first).mapped().arrivals);
-  if (arrivals.size() > 1) {
+  if (arrivals.size() > 1 && !suits_any_mask(*arrivals.front().instruction)) {
     run_.lessons.gaps.insert(
         "`activemask` was taken to hold every lane that reaches it, though lanes may part at will");
   }
@@ -244,6 +260,7 @@ Meetings::Passed Meetings::complete(Kind kind, const std::vector<Arrival>& arriv
   int last_follows = 0;
   for (const Arrival& arrival : arrivals) {
     released.push_back(arrival.released);
+    std::ranges::copy(arrival.partial_releases, std::back_inserter(passed.partial_releases));
     if (std::exchange(last_follows, arrival.follows) != arrival.follows) {
       passed.follows = run_.read_sets.joined(passed.follows, arrival.follows);
     }
@@ -253,6 +270,10 @@ Meetings::Passed Meetings::complete(Kind kind, const std::vector<Arrival>& arriv
                               arrival.waits ? static_cast<int>(run_.log.size()) : -1});
   }
   if (traced.orders_memory) passed.clock = run_.clocks.joined(0, released, run_.budget);
+  if (run_.code.tracks_time) {
+    std::ranges::transform(arrivals, released.begin(), &Arrival::moment);
+    passed.past = run_.joined_past(0, released);
+  }
   if (!first.results.empty() || kind == Kind::warp) deliver_results(arrivals);
   for (const Arrival& arrival : arrivals) {
     if (arrival.waits) let_go(arrival.lane, passed);
@@ -308,12 +329,18 @@ void Meetings::wait_for_cluster(int lane) {
   if (state.progress.now.clock != 0)
     passed.clock = run_.clocks.joined(passed.clock, {&state.progress.now, 1}, run_.budget);
   passed.follows = run_.read_sets.joined(passed.follows, state.progress.follows);
+  if (state.progress.now.past != 0) passed.past = run_.joined_past(passed.past, {&state.progress.now, 1});
   let_go(lane, passed);
+  if (!passed.partial_releases.empty()) ++state.progress.now.epoch;
+  for (const ReleaseHead& head : passed.partial_releases) {
+    run_.partial_fences.synchronize(*head.operation, head.moment, nullptr, state.progress.now);
+  }
 }
 
 void Meetings::let_go(int lane, const Passed& passed) {
   LaneState::Progress& progress = run_.lanes[lane].progress;
   if (passed.clock >= 0) progress.now.clock = passed.clock;
+  progress.now.past = passed.past;
   progress.follows = passed.follows;
   progress.control_suspects |= passed.control_suspects;
   move_on(lane);

@@ -38,6 +38,8 @@ class Meetings {
     std::uint64_t control_suspects = 0;
     int log_size = 0;
     bool waits = true;
+    Moment moment;
+    std::vector<ReleaseHead> partial_releases;  // before a relaxed arrival
   };
   enum class Kind : std::uint8_t { warp, active_mask, warp_of_block, block, listed, cluster };
   // What kind; whose (a warp, a block or a cluster); which of theirs; and which use of it.
@@ -52,6 +54,8 @@ class Meetings {
     int follows = 0;
     std::uint64_t control_suspects = 0;
     int meeting = 0;
+    int past = 0;
+    std::vector<ReleaseHead> partial_releases;
   };
 
   [[nodiscard]] Key key_for(Arrival& arrival);

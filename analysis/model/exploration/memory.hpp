@@ -29,6 +29,7 @@ struct Record {
   int release_heads = -1;  // of a write: a chain in Run::release_heads
   int fence_clock = -1;  // of a write, once asked for: the wide `fence.sc` before it, and before those that it updates
   int completion = -1;   // of an asynchronous access: an entry of Run::completions
+  int phase = -1;        // of a write that ends one of an mbarrier
   int follows = 0;       // of a write: a set of Run::read_sets
   Origins origin = 0;    // of a read's instruction
   int decision = -1;     // of a read that is being varied

@@ -211,7 +211,7 @@ std::shared_ptr<const Poll> capture_poll(const Run& run, int lane) {
   const PendingAccess& access = state.progress.pending;
   const KernelCode& code = run.code.code_of(lane);
   if (!run.plan.takes_shortcuts || !code.has_loops || access.operation->instruction->elements > 1 ||
-      access.completion >= 0)
+      access.completion >= 0 || !run.point(lane).halves.empty())
     return nullptr;
   return std::make_shared<const Poll>(Poll{lane, access, capture(code, state.own), state.progress.local_digest});
 }

@@ -14,6 +14,7 @@ void Run::reset() {
     state.elements.clear();
     state.declined.clear();
     state.copies = {};
+    state.unacquired_copies.clear();
     state.releases.clear();
     state.open_acquires.clear();
     state.visits.clear();
@@ -28,7 +29,7 @@ void Run::reset() {
   mbarriers.reset();
   grids.reset();
   completions.clear();
-  proxy_fences.clear();
+  partial_fences.reset();
   release_heads.clear();
   torn_sources.clear();
   promises.clear();
@@ -66,6 +67,36 @@ bool Run::is_complete(int completion, const Moment& later) const {
          std::ranges::any_of(ended.with, [&](int phase) { return is_complete(phase, later); });
 }
 
+bool Run::is_over(const Record& earlier, const Moment& later) const {
+  if (earlier.phase >= 0) return mbarriers.has_ended(earlier.phase, later);
+  if (later.proxy_clock < 0) return is_complete(earlier.completion, later) || partial_fences.order(earlier, later);
+  if (is_complete(earlier.completion, {.clock = later.proxy_clock})) return true;
+  // §8.9.5 orders two accesses of the async proxy only within a block.
+  return earlier.operation->proxy == Proxy::async && is_complete(earlier.completion, later) &&
+         (code.seats[earlier.lane()].block == code.seats[later.lane].block || reads_kindly());
+}
+
+bool Run::has_happened(const Record& earlier, const Moment& later) const {
+  if (earlier.phase >= 0) return mbarriers.has_ended(earlier.phase, later);
+  return earlier.completion >= 0 ? has_landed(earlier.completion, later) : has_happened(earlier.moment, later);
+}
+
+bool Run::has_landed(int completion, const Moment& later) const {
+  const Completion& ended = completions[completion];
+  const std::vector<Moment>& sights = ended.known.empty() ? ended.seen : ended.known;
+  const auto last =
+      std::find_if(sights.rbegin(), sights.rend(), [&](const Moment& one) { return has_happened(one, later); });
+  budget.spend((last - sights.rbegin()) / 8);
+  return last != sights.rend() || std::ranges::any_of(ended.with, [&](int phase) { return has_landed(phase, later); });
+}
+
+int Run::joined_past(int past, std::span<const Moment> moments) {
+  std::vector<Moment> both{moments.begin(), moments.end()};
+  both.reserve(2 * moments.size());
+  for (const Moment& moment : moments) both.push_back({moment.lane, moment.epoch, moment.past});
+  return clocks.joined(past, both, budget);
+}
+
 int Run::new_completion(int lane) {
   completions.push_back({lane});
   return static_cast<int>(completions.size()) - 1;
@@ -79,6 +110,12 @@ void Run::make_ready(int lane) {
 void Run::fault(int lane, Fault::Kind kind, std::string what) {
   lanes[lane].progress.status = LaneStatus::faulted;
   faults.push_back({kind, {lane, point(lane).instruction}, std::move(what)});
+}
+
+void Run::misuse(LanePosition at, const std::string& what) {
+  totals.is_undefined = true;
+  const auto is_same = [&](const Fault& known) { return known.where.instruction == at.instruction; };
+  if (std::ranges::none_of(faults, is_same)) faults.push_back({Fault::Kind::undefined, at, what});
 }
 
 }  // namespace dogcat::exploration

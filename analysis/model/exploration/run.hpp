@@ -15,6 +15,7 @@
 #include "analysis/model/exploration/grids.hpp"
 #include "analysis/model/exploration/mbarriers.hpp"
 #include "analysis/model/exploration/meetings.hpp"
+#include "analysis/model/exploration/partial_fences.hpp"
 
 namespace dogcat::exploration {
 
@@ -26,6 +27,7 @@ struct Plan {
   bool skips_like_sources = true;  // see polling.hpp
   int repeat_bound = 2;            // how often a varied read may return the same value again
   bool takes_shortcuts = true;
+  bool is_kind = false;            // where the manual is silent, things are taken to be ordered
   bool dependents_overlap = true;  // which is allowed, and never promised
   // If set, choices are drawn at random, and this is the chance of any but the latest write.
   std::optional<double> staleness;
@@ -42,6 +44,8 @@ struct Lessons {
   bool needs_every_source = false;
   bool met_bound = false;
   bool met_nan = false;
+  bool met_undefined = false;
+  std::set<Outcome> defined;                // of executions with nothing undefined
   std::set<std::string_view> gaps;          // why a violation may have been missed
   std::set<std::string_view> outcome_gaps;  // why only an outcome may
 };
@@ -65,7 +69,8 @@ struct PromiseOffer {
 struct Completion {
   int lane = 0;  // that set them to work
   std::vector<Moment> seen;
-  std::vector<int> with;  // the phases of mbarriers, whose ends show it too
+  std::vector<Moment> known;  // where it is over, whether or not that orders anything
+  std::vector<int> with;      // the phases of mbarriers, whose ends show it too
 };
 
 struct RacingPairs {
@@ -81,15 +86,39 @@ struct Run {
   void make_ready(int lane);
   [[nodiscard]] int new_completion(int lane);
   void fault(int lane, Fault::Kind kind, std::string what);
+  // Something undefined, after which the thread goes on.
+  void misuse(LanePosition at, const std::string& what);
+  void misuse(int lane, const std::string& what) { misuse({lane, point(lane).instruction}, what); }
+  // Asked wherever the manual does not say whether something is ordered.
+  [[nodiscard]] bool reads_kindly() const {
+    met_silence = true;
+    return plan.is_kind;
+  }
 
   [[nodiscard]] const CodePoint& point(int lane) const { return code.code_of(lane).points[lanes[lane].own.pc]; }
   [[nodiscard]] const Record& write(const History& history, int index) const { return log[history.writes[index]]; }
   [[nodiscard]] bool precedes(const Record& earlier, const Moment& later) const {
-    if (earlier.completion >= 0) return is_complete(earlier.completion, later);
+    if (earlier.completion >= 0 || earlier.phase >= 0) return is_over(earlier, later);
     if (later.proxy_clock >= 0) return clocks.holds(later.proxy_clock, earlier.moment);
-    return clocks.reaches(earlier.moment, later) || (!late_edges.empty() && reaches_late(earlier.moment, later));
+    return clocks.reaches(earlier.moment, later) || (!late_edges.empty() && reaches_late(earlier.moment, later)) ||
+           partial_fences.order(earlier, later);
   }
+  // The search then begins again with them varied. Until it has, what they tell of time is missing.
+  [[nodiscard]] bool were_polls_fixed() const {
+    return (totals.in_control & totals.contended & read_origins & ~plan.varied) != 0;
+  }
+  // Of a copy's access, or the end of a phase.
+  [[nodiscard]] bool is_over(const Record& earlier, const Moment& later) const;
   [[nodiscard]] bool is_complete(int completion, const Moment& later) const;
+
+  // These follow time: threads that meet, and values that pass, whether or not they order memory.
+  [[nodiscard]] bool has_happened(const Moment& earlier, const Moment& later) const {
+    return clocks.reaches(earlier, later) || clocks.holds(later.past, earlier);
+  }
+  [[nodiscard]] bool has_happened(const Record& earlier, const Moment& later) const;
+  [[nodiscard]] bool has_landed(int completion, const Moment& later) const;
+  [[nodiscard]] int joined_past(int past, std::span<const Moment> moments);
+
   [[nodiscard]] bool reaches_late(const Moment& earlier, const Moment& later) const;
   // A history's first value is morally strong with nothing.
   [[nodiscard]] bool morally_strong(const Record& one, const Record& other) const {
@@ -110,6 +139,7 @@ struct Run {
   model::Budget& budget;
   Plan plan;
   Lessons lessons;
+  mutable bool met_silence = false;
   std::vector<Decision> decisions;
   std::mt19937_64 random{1};
   Memory memory{code};
@@ -125,8 +155,8 @@ struct Run {
   Meetings meetings{*this};
   Mbarriers mbarriers{*this};
   Grids grids{*this};
+  PartialFences partial_fences{*this};
   std::vector<Completion> completions;
-  std::vector<int> proxy_fences;
   std::vector<ReleaseHead> release_heads;
   std::vector<std::vector<int>> torn_sources;
   std::vector<Promise> promises;
@@ -150,6 +180,8 @@ struct Run {
     bool read_latest = true;
     bool skipped_sources = false;
     bool abandoned = false;
+    bool is_undefined = false;
+    bool has_loose_phase = false;  // other schedules would count an mbarrier's phases otherwise
   } totals;
 };
 

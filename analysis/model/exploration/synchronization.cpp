@@ -20,6 +20,10 @@ void acquire(Run& run, int lane, const Operation& tail, const History* only) {
       const ReleaseHead& head = run.release_heads[at];
       if (run.clocks.reaches(head.moment, now)) continue;
       if (!run.code.morally_strong(*head.operation, head.moment.lane, tail, lane)) continue;
+      if (is_partial(*head.operation) || is_partial(tail)) {
+        run.partial_fences.synchronize(*head.operation, head.moment, &tail, now);
+        continue;
+      }
       if (at == open.release_heads) now.clock = run.clocks.joined(now.clock, {&head.moment, 1}, run.budget);
       if (at != open.release_heads) older.push_back(head.moment);
     }
@@ -75,7 +79,8 @@ void follow_earlier_fences(Run& run, int lane) {
 // A later head of the same scope releases all that an earlier one does.
 void add_release(LaneState& state, const ReleaseHead& head) {
   std::erase_if(state.releases, [&](const ReleaseHead& old) {
-    return old.history == head.history && old.operation->scope == head.operation->scope;
+    return old.history == head.history && old.operation->scope == head.operation->scope &&
+           (old.operation == head.operation || !is_partial(*head.operation));
   });
   state.releases.push_back(head);
 }
@@ -85,6 +90,9 @@ void add_release(LaneState& state, const ReleaseHead& head) {
 void open_acquire(Run& run, const Record& read, const Record& write) {
   if (write.release_heads < 0 || !read.operation->can_start_acquire() || !run.morally_strong(read, write)) return;
   std::vector<OpenAcquire>& open = run.lanes[read.lane()].open_acquires;
+  // A phase passes on all that the earlier ones did.
+  if (write.phase >= 0)
+    std::erase_if(open, [&](const OpenAcquire& one) { return one.history == read.history && one.promise < 0; });
   if (open.empty() || open.back().release_heads != write.release_heads || open.back().history != read.history) {
     open.push_back({read.history, write.release_heads});
   }
@@ -128,6 +136,11 @@ void apply_fence(Run& run, int lane, const Operation& fence) {
   if (fence.acquires()) {
     run.totals.acquired |= state.progress.unacquired | state.progress.last_update;
     acquire(run, lane, fence, nullptr);
+    std::erase_if(state.unacquired_copies, [&](const std::pair<int, Scope>& copies) {
+      const bool is_acquired = fence.scope >= copies.second && fence.instruction->proxy != Proxy::async;
+      if (is_acquired) run.completions[copies.first].seen.push_back(state.progress.now);
+      return is_acquired;
+    });
   }
   if (is_wide_sc(run, fence) && run.plan.takes_shortcuts) follow_earlier_fences(run, lane);
   if (fence.releases()) add_release(state, {&fence, state.progress.now});
@@ -136,7 +149,10 @@ void apply_fence(Run& run, int lane, const Operation& fence) {
 void synchronize_late(Run& run, const Record& write, const Operation& acquire, const Moment& moment) {
   for (int at = write.release_heads; at >= 0; at = run.release_heads[at].next) {
     const ReleaseHead& head = run.release_heads[at];
-    if (run.code.morally_strong(*head.operation, head.moment.lane, acquire, moment.lane)) {
+    if (!run.code.morally_strong(*head.operation, head.moment.lane, acquire, moment.lane)) continue;
+    if (is_partial(*head.operation) || is_partial(acquire)) {
+      run.partial_fences.synchronize(*head.operation, head.moment, &acquire, moment);
+    } else {
       run.late_edges.emplace_back(head.moment, moment);
     }
   }
