@@ -34,6 +34,8 @@ std::string tell_allowed(const Verdicts& verdicts, const Exploration& found, con
   const bool is_sequential = verdicts.findings().sequential.contains(outcome);
   std::string heading = fmt::format(
       "Allowed: {}{}\n", state, is_sequential ? ". The threads need only take turns to give it." : ", by reordering.");
+  if (verdicts.findings().undefined.contains(outcome))
+    heading = fmt::format("Possible, and unspecified: {}, as {}.\n", state, verdicts.findings().doubt);
   if (found.target != outcome) return heading;
   return heading + tell_target({verdicts.test(), *found.workload}, found);
 }
@@ -49,6 +51,8 @@ std::string what_was_searched(const Verdicts& verdicts) {
 std::string why_not_allowed(const Verdicts& verdicts) {
   const model::Findings& findings = verdicts.findings();
   if (!findings.silence.empty()) return fmt::format("Unspecified: the model is silent, as {}.\n", findings.silence);
+  if (!findings.doubt.empty() && (!findings.decisive || !findings.open.empty()))
+    return fmt::format("Unspecified: {}.\n", findings.doubt);
   if (!findings.decisive) return fmt::format("Undecided: {}.\n", join(findings.caveats, "; "));
   return fmt::format("Forbidden: no execution that finishes gives it. {}\n", what_was_searched(verdicts));
 }

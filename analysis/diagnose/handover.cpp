@@ -107,7 +107,11 @@ class WaySearch {
     if (access == nullptr && !step.leaves) {
       const bool orders = timeline_.trace.meetings[step.meeting].orders_memory;
       reach(meetings_ + step.meeting, node, settled + hop_cost + (orders ? 0 : gap_cost));
-    } else if (access != nullptr && access->written && index != start_) {
+    } else if (access != nullptr && access->operation.on_mbarrier) {
+      const bool releases = (state & has_released) != 0 || access->operation.releases();
+      if (const int end = timeline_.phase_end[step.access]; end >= 0)
+        reach(values_ + end, node, settled + 2 * hop_cost + (releases ? 0 : gap_cost));
+    } else if (access != nullptr && access->written && index != start_ && access->operation.agent == Agent::thread) {
       const bool releases = (state & has_released) != 0 || access->operation.releases();
       reach(values_ + step.access, node,
             settled + 2 * hop_cost + (releases ? 0 : gap_cost) + (access->operation.strong ? 0 : gap_cost));
@@ -136,7 +140,8 @@ class WaySearch {
     const TracedAccess& read = *timeline_.access_at(step);
     if (read.failed_poll) return false;
     const ReadUse& use = narrator_.use(position_of(read));
-    if (read.operation.acquires() || use.polls) return true;
+    if (read.operation.agent != Agent::thread) return false;
+    if (read.operation.acquires() || read.operation.on_mbarrier || use.polls) return true;
     const bool is_same_data = read.variable == first_.variable;
     if (!read.operation.strong) return use.steers && !is_same_data && read.block < 0;
     const TracedAccess* next = step + 1 < timeline_.end(read.lane) ? timeline_.access_at(step + 1) : nullptr;

@@ -5,10 +5,13 @@
 #include <algorithm>
 #include <set>
 
+#include "analysis/diagnose/asynchronous.hpp"
 #include "litmus/syntax/printer.hpp"
 
 namespace dogcat::diagnose {
 namespace {
+
+using exploration::RaceKind;
 
 std::string members_of(Scope scope) {
   if (scope == Scope::cta) return "block";
@@ -19,18 +22,28 @@ class GapFinder {
  public:
   GapFinder(const Narrator& narrator, const Timeline& timeline) : narrator_{narrator}, timeline_{timeline} {}
 
-  Disorder between(int one, int other) && {
+  Disorder between(int one, int other, RaceKind kind) && {
     const int first = timeline_.step_of[one];
     const int second = timeline_.step_of[other];
     found_.steps = {first, second};
-    const bool is_flag = polls(first) || polls(second);
-    if (is_flag || (access(first).operation.strong && access(second).operation.strong)) check_pair(first, second);
-    if (!found_.missing.empty()) return std::move(found_);
-    if (const std::optional<Handover> way = find_handover(narrator_, timeline_, one, other)) {
-      follow(*way);
-    } else {
-      lack_any_way(first, second);
+    if (kind == RaceKind::early_grid) {
+      lack(asynchronous_.grid_wait(first, second));
+      return std::move(found_);
     }
+    const bool is_data = is_copy(access(first)) || is_copy(access(second)) || access(first).operation.on_mbarrier;
+    const bool is_flag = polls(first) || polls(second);
+    if (!is_data && (is_flag || (access(first).operation.strong && access(second).operation.strong)))
+      check_pair(first, second);
+    if (!found_.missing.empty()) return std::move(found_);
+    const std::optional<Handover> way = at(first).lane == at(second).lane
+                                            ? Handover{std::min(first, second), std::max(first, second)}
+                                            : find_handover(narrator_, timeline_, one, other);
+    if (kind == RaceKind::unspecified) {
+      lack(asynchronous_.certainty(timeline_.step_of[std::min(one, other)], timeline_.step_of[std::max(one, other)]));
+    } else if (!check_waits(way, first, second, kind)) {
+      way ? follow(*way) : lack_any_way(first, second);
+    }
+    if (way && kind != RaceKind::unspecified) check_proxy(way->start, way->finish);
     return std::move(found_);
   }
 
@@ -62,8 +75,44 @@ class GapFinder {
     found_.missing.push_back({place, fmt::format("missing {}: {}", what, why), true});
   }
 
+  void lack(const Lack& what) {
+    found_.has_way = true;
+    found_.steps.push_back(what.step);
+    lack(what.step, what.what, what.why);
+  }
+
+  // Returns whether a wait is what is missing.
+  bool check_waits(const std::optional<Handover>& way, int first, int second, RaceKind kind) {
+    if (way && (kind != RaceKind::in_flight || !is_copy(access(way->start)))) return false;
+    for (const auto& [earlier, later] : {std::pair{first, second}, std::pair{second, first}}) {
+      if (way ? way->start != earlier : is_copy(access(later))) continue;
+      if (const std::optional<Lack> phase = asynchronous_.right_phase(earlier, later)) {
+        lack(*phase);
+        return true;
+      }
+      if (way || (is_copy(access(earlier)) && !access(later).written && !asynchronous_.refills(earlier))) {
+        lack(asynchronous_.copy_wait(earlier, later));
+        return true;
+      }
+    }
+    return false;
+  }
+
+  void check_proxy(int earlier, int later) {
+    if (!found_.missing.empty() && asynchronous_.has_proxy_fence(earlier, later)) return;
+    if (const std::optional<Lack> fence = asynchronous_.proxy_fence(earlier, later)) lack(*fence);
+  }
+
   void lack_scope(int step, int other) {
     const Operation& operation = access(step).operation;
+    if (operation.on_mbarrier) {
+      lack(step, "a wider scope",
+           fmt::format("this {} {} has the scope .cta, the default even between blocks, so it does not reach {}; it "
+                       "takes `{}.cluster`",
+                       is_mbarrier_wait(access(step)) ? "wait on" : "arrival at", access(step).place(), who(other),
+                       is_mbarrier_wait(access(step)) ? ".acquire" : ".release"));
+      return;
+    }
     lack(step, "a wider scope",
          fmt::format("this {} covers only its own {} (.{}), so it does not reach from {} to {}",
                      operation.is_access() ? "access of " + access(step).place() : "fence", members_of(operation.scope),
@@ -83,6 +132,13 @@ class GapFinder {
     }
   }
 
+  [[nodiscard]] bool covers_data(const TracedAccess& fence) const {
+    const Instruction& made = *fence.operation.instruction;
+    const TracedAccess& data = access(found_.steps.front());
+    if (made.action == AsyncAction::release_inits) return data.operation.on_mbarrier;
+    return made.opcode == Opcode::fence || (data.block >= 0 && made.proxy != Proxy::async);
+  }
+
   // Of the steps from `first` to `last`, the one nearest the flag that does its part. Returns whether there is any.
   template <typename Does>
   bool find_ordering(int first, int last, int other, const Does& does) {
@@ -90,7 +146,7 @@ class GapFinder {
     for (int step = first, direction = first <= last ? 1 : -1; step != last + direction; step += direction) {
       const TracedAccess* one = timeline_.access_at(step);
       if (one == nullptr || !does(one->operation)) continue;
-      if (one->operation.is_access() && !same_place(*one, access(first))) continue;
+      if (one->operation.is_access() ? !same_place(*one, access(first)) : !covers_data(*one)) continue;
       if (includes(step, other)) {
         found_.steps.push_back(step);
         return true;
@@ -112,11 +168,21 @@ class GapFinder {
 
   void check_value(const Hop& hop, int entered, int left) {
     int previous = hop.from;
+    const bool is_phase = access(hop.from).operation.on_mbarrier;
     for (const int relay : hop.relays) check_pair(std::exchange(previous, relay), relay);
-    check_pair(previous, hop.to);
-    if (!find_ordering(hop.from, entered, hop.to, std::mem_fn(&Operation::releases))) {
+    if (!is_phase) check_pair(previous, hop.to);
+    const AsyncAction action = at(hop.from).instruction->action;
+    if (is_phase && action != AsyncAction::arrive && action != AsyncAction::arrive_drop) {
+      if (!is_copy(access(entered))) {
+        lack(hop.from, "a releasing arrival",
+             fmt::format("this signal to {} publishes only copies, and not the thread's own accesses; it takes "
+                         "`mbarrier.arrive` too, which the barrier must count",
+                         access(hop.from).place()));
+      }
+    } else if (!find_ordering(hop.from, entered, hop.to, std::mem_fn(&Operation::releases))) {
       lack(hop.from, "a release",
-           fmt::format("this write of {} publishes nothing before it; it takes {}", access(hop.from).place(),
+           fmt::format("this {} {} publishes nothing before it; it takes {}",
+                       is_phase ? "relaxed arrival at" : "write of", access(hop.from).place(),
                        cure_words(hop.from, hop.to, "release", "before")));
     }
     if (access(hop.to).operation.kind == OperationKind::reduction) {
@@ -127,8 +193,8 @@ class GapFinder {
     }
     if (!find_ordering(hop.to, left, hop.from, std::mem_fn(&Operation::acquires))) {
       lack(hop.to, "an acquire",
-           fmt::format("this read of {} orders nothing after it; it takes {}", access(hop.to).place(),
-                       cure_words(hop.to, hop.from, "acquire", "after")));
+           fmt::format("this {} {} orders nothing after it; it takes {}", is_phase ? "relaxed wait on" : "read of",
+                       access(hop.to).place(), cure_words(hop.to, hop.from, "acquire", "after")));
     }
   }
 
@@ -142,9 +208,18 @@ class GapFinder {
     if (instruction.barrier_kind != BarrierKind::cluster || instruction.order != Order::relaxed) return;
     for (int step = entered; step < hop.from; ++step) {
       const TracedAccess* one = timeline_.access_at(step);
-      if (one != nullptr && !one->operation.is_access() && one->operation.releases() && includes(step, hop.to)) return;
+      if (one != nullptr && !one->operation.is_access() && one->operation.releases() && covers_data(*one) &&
+          includes(step, hop.to))
+        return;
     }
-    lack(hop.from, "a release", "this arrival at the cluster's barrier is `.relaxed`, so it publishes nothing");
+    if (access(found_.steps.front()).operation.on_mbarrier) {
+      lack(hop.from, "a release",
+           "this arrival is `.relaxed`; an mbarrier's `init` takes `fence.mbarrier_init.release.cluster` before it");
+      return;
+    }
+    lack(hop.from, "a release",
+         "this arrival at the cluster's barrier is `.relaxed`, so it publishes nothing; it takes `.release`, the "
+         "default");
   }
 
   [[nodiscard]] std::string barrier_for(int step, int other) const {
@@ -233,14 +308,15 @@ class GapFinder {
 
   const Narrator& narrator_;
   const Timeline& timeline_;
+  AsynchronousLacks asynchronous_{narrator_, timeline_};
   Disorder found_;
   std::set<std::tuple<std::string_view, Opcode, std::string, int, int>> said_;
 };
 
 }  // namespace
 
-Disorder find_missing(const Narrator& narrator, const Timeline& timeline, int one, int other) {
-  return GapFinder{narrator, timeline}.between(one, other);
+Disorder find_missing(const Narrator& narrator, const Timeline& timeline, int one, int other, RaceKind kind) {
+  return GapFinder{narrator, timeline}.between(one, other, kind);
 }
 
 }  // namespace dogcat::diagnose

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "analysis/diagnose/handover.hpp"
+#include "analysis/model/exploration/exploration.hpp"
 
 namespace dogcat::diagnose {
 
@@ -14,6 +15,7 @@ struct Disorder {
 };
 
 // `one` and `other` are accesses of the timeline's trace.
-[[nodiscard]] Disorder find_missing(const Narrator& narrator, const Timeline& timeline, int one, int other);
+[[nodiscard]] Disorder find_missing(const Narrator& narrator, const Timeline& timeline, int one, int other,
+                                    exploration::RaceKind kind = exploration::RaceKind::plain);
 
 }  // namespace dogcat::diagnose

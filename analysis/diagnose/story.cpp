@@ -6,6 +6,7 @@
 #include <set>
 #include <tuple>
 
+#include "analysis/diagnose/asynchronous.hpp"
 #include "analysis/diagnose/missing.hpp"
 #include "litmus/ir/outcome.hpp"
 #include "litmus/syntax/printer.hpp"
@@ -19,6 +20,10 @@ constexpr std::size_t most_tried_pairs = 12;
 using Cell = std::tuple<const Variable*, int, int>;
 
 Cell cell_of(const TracedAccess& access) { return {access.variable, access.block, access.offset}; }
+
+bool is_one_agent(const TracedAccess& one, const TracedAccess& other) {
+  return one.lane == other.lane && !is_copy(one) && !is_copy(other);
+}
 
 bool mixes_writes(const TracedAccess& read) {
   const std::vector<std::uint8_t>& initial = read.variable->initial;
@@ -119,7 +124,21 @@ class Teller {
                        to_string(operation.order), to_string(operation.scope));
   }
 
+  [[nodiscard]] std::string mbarrier_deed(const TracedAccess& access) const {
+    const AsyncAction action = access.operation.instruction->action;
+    const std::string name = access.place();
+    if (action <= AsyncAction::inval) return (action == AsyncAction::init ? "initialises " : "invalidates ") + name;
+    if (access.written) return fmt::format("ends phase {} of {}", static_cast<int>(*access.written) - 1, name);
+    if (is_mbarrier_wait(access))
+      return fmt::format("waits on {}, and finds it in phase {}{}", name, static_cast<int>(access.read),
+                         manner(access));
+    if (action <= AsyncAction::arrive_drop) return "arrives at " + name + manner(access);
+    return (action == AsyncAction::expect_tx ? "expects bytes on " : "has its copy signal ") + name;
+  }
+
   [[nodiscard]] std::string deed(const TracedAccess& access) const {
+    if (access.operation.kind == OperationKind::proxy_fence) return "fences the async proxy";
+    if (access.operation.on_mbarrier) return mbarrier_deed(access);
     if (!access.operation.is_access()) return "fences" + manner(access);
     const std::string written = access.written ? narrator_.value(access, *access.written) : "";
     if (!access.operation.reads()) return fmt::format("writes {} = {}{}", access.place(), written, manner(access));
@@ -140,7 +159,9 @@ class Teller {
     const Step& step = timeline_.steps[scene.front()];
     const std::string who = narrator_.thread(step.at.lane);
     const std::string where = narrator_.place_with_caller(step.at);
-    if (step.access >= 0) return {where, who, deed(*timeline_.access_at(scene.front()))};
+    if (const TracedAccess* access = timeline_.access_at(scene.front())) {
+      return {where, who, (is_copy(*access) ? "starts a copy that " : "") + deed(*access)};
+    }
     std::set<int> others;
     for (const int other : scene) others.insert(timeline_.steps[other].at.lane);
     others.erase(step.at.lane);
@@ -182,13 +203,14 @@ class Plot {
     std::set<int> lanes;
     for (const auto& [cell, indices] : cells_) {
       const int lane = accesses_[indices.front()].lane;
-      if (std::ranges::all_of(indices, [&](int index) { return accesses_[index].lane == lane; }) &&
+      if (std::ranges::all_of(indices,
+                              [&](int index) { return accesses_[index].lane == lane && !is_copy(accesses_[index]); }) &&
           observable_at(accesses_[indices.front()]) < 0) {
         continue;
       }
       if (std::ranges::none_of(indices, [&](int index) { return accesses_[index].written.has_value(); })) continue;
       for (const int index : indices) {
-        if (accesses_[index].failed_poll) continue;
+        if (accesses_[index].failed_poll && !is_mbarrier_change(accesses_[index])) continue;
         steps.push_back(timeline_.step_of[index]);
         lanes.insert(accesses_[index].lane);
       }
@@ -213,15 +235,15 @@ class Plot {
                            [&](int one) { return accesses_[one].written.has_value(); });
       for (const int index : indices) {
         const TracedAccess& read = accesses_[index];
-        if (read.written || read.failed_poll) continue;
-        if (read.source >= 0 && accesses_[read.source].lane != read.lane &&
-            is_known_race(read, accesses_[read.source])) {
+        if (read.written || read.failed_poll || read.operation.on_mbarrier) continue;
+        if (read.source >= 0 && !is_one_agent(accesses_[read.source], read) &&
+            known_race(read, accesses_[read.source])) {
           pairs.emplace_back(late, false, index, read.source);
         }
         const auto next = std::ranges::upper_bound(writes, read.source);
-        if (next == writes.end() || accesses_[*next].lane == read.lane || accesses_[*next].written == read.read)
+        if (next == writes.end() || is_one_agent(accesses_[*next], read) || accesses_[*next].written == read.read)
           continue;
-        const bool races = is_known_race(read, accesses_[*next]);
+        const bool races = known_race(read, accesses_[*next]).has_value();
         if (races || *next < index) pairs.emplace_back(*next < index ? stale : early, !races, index, *next);
       }
     }
@@ -229,7 +251,9 @@ class Plot {
     pairs.resize(std::min(pairs.size(), most_tried_pairs));
     Disorder best;
     for (const auto& [blame, is_strong, read, write] : pairs) {
-      Disorder disorder = find_missing(narrator_, timeline_, write, read);
+      Disorder disorder =
+          find_missing(narrator_, timeline_, write, read,
+                       known_race(accesses_[write], accesses_[read]).value_or(exploration::RaceKind::plain));
       if (disorder.missing.empty()) continue;
       if (disorder.has_way) return disorder;
       if (is_strong) disorder.missing.clear();
@@ -278,12 +302,14 @@ class Plot {
     return found == observed_.end() ? -1 : static_cast<int>(found - observed_.begin());
   }
 
-  [[nodiscard]] bool is_known_race(const TracedAccess& one, const TracedAccess& other) const {
-    return std::ranges::any_of(found_.races, [&](const exploration::DataRace& race) {
+  [[nodiscard]] std::optional<exploration::RaceKind> known_race(const TracedAccess& one,
+                                                                const TracedAccess& other) const {
+    const auto found = std::ranges::find_if(found_.races, [&](const exploration::DataRace& race) {
       return std::minmax(one.operation.instruction, other.operation.instruction) ==
              std::minmax(race.trace->accesses[race.first].operation.instruction,
                          race.trace->accesses[race.second].operation.instruction);
     });
+    return found == found_.races.end() ? std::nullopt : std::optional{found->kind};
   }
 
   const Narrator& narrator_;
@@ -297,7 +323,8 @@ class Plot {
 }  // namespace
 
 std::string tell_violation(const Narrator& narrator, const Violation& violation) {
-  if (!violation.trace) return one_line(violation.diagnostic) + ".\n";
+  if (!violation.trace || violation.diagnostic.problem == Problem::undefined)
+    return one_line(violation.diagnostic) + ".\n";
   const Timeline timeline{*violation.trace, static_cast<int>(narrator.workload().lanes.size())};
   const Problem problem = violation.diagnostic.problem;
   return fmt::format("How it {}:\n{}{}\n{}",

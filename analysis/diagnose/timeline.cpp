@@ -1,8 +1,11 @@
 #include "analysis/diagnose/timeline.hpp"
 
 #include <algorithm>
+#include <map>
 #include <numeric>
 #include <tuple>
+
+#include "analysis/diagnose/asynchronous.hpp"
 
 namespace dogcat::diagnose {
 
@@ -10,12 +13,20 @@ Timeline::Timeline(const exploration::Trace& whole, int lanes)
     : trace{whole},
       step_of(whole.accesses.size()),
       readers(whole.accesses.size()),
+      phase_end(whole.accesses.size(), -1),
       meeting_steps(whole.meetings.size()),
       starts_(lanes + 1) {
+  std::map<std::tuple<const Variable*, int, int>, std::vector<int>> changes;
   for (int index = 0; index < std::ssize(trace.accesses); ++index) {
     const exploration::TracedAccess& access = trace.accesses[index];
     steps.push_back({.at = {access.lane, access.operation.instruction}, .access = index, .time = index});
     if (access.source >= 0) readers[access.source].push_back(index);
+    if (!access.operation.on_mbarrier) continue;
+    std::vector<int>& open = changes[{access.variable, access.block, access.offset}];
+    if (is_mbarrier_change(access)) open.push_back(index);
+    if (!access.written) continue;
+    for (const int change : open) phase_end[change] = access.operation.strong ? index : -1;
+    open.clear();
   }
   for (int index = 0; index < std::ssize(trace.meetings); ++index) {
     for (const auto& [at, arrived, left] : trace.meetings[index].members) {

@@ -30,8 +30,9 @@ class Timeline {
 
   const exploration::Trace& trace;
   std::vector<Step> steps;
-  std::vector<int> step_of;                     // by access
-  std::vector<std::vector<int>> readers;        // by access: the accesses that read from it
+  std::vector<int> step_of;               // by access
+  std::vector<std::vector<int>> readers;  // by access: the accesses that read from it
+  std::vector<int> phase_end;  // by access: the one that ends the phase of an mbarrier that it counts towards, or -1
   std::vector<std::vector<int>> meeting_steps;  // by meeting
 
  private:

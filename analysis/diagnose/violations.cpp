@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <tuple>
 
+#include "analysis/diagnose/asynchronous.hpp"
 #include "analysis/diagnose/missing.hpp"
 
 namespace dogcat::diagnose {
@@ -18,12 +19,13 @@ constexpr std::size_t most_stuck_places = 6;
 constexpr int reads_before_a_fault = 3;
 
 Problem problem_of(RaceKind kind) {
-  if (kind == RaceKind::plain) return Problem::race;
+  if (kind == RaceKind::plain || kind >= RaceKind::in_flight) return Problem::race;
   return kind == RaceKind::mixed_size ? Problem::mixed_size_race : Problem::read_only_race;
 }
 
 Problem problem_of(Fault::Kind kind) {
   if (kind == Fault::Kind::trap) return Problem::trap;
+  if (kind == Fault::Kind::undefined) return Problem::undefined;
   return kind == Fault::Kind::misaligned ? Problem::misaligned : Problem::out_of_bounds;
 }
 
@@ -68,6 +70,7 @@ class ViolationFinder {
       if (!seen.emplace(fault.kind, line_of(fault.where)).second) continue;
       const char* heading = fault.kind == Fault::Kind::out_of_bounds ? "out of bounds: "
                             : fault.kind == Fault::Kind::misaligned  ? "misaligned: "
+                            : fault.kind == Fault::Kind::undefined   ? "undefined: "
                                                                      : "";
       const bool is_trap = fault.where.instruction->opcode == Opcode::trap;
       // An assertion's text ends in its place, which the diagnostic gives anyway.
@@ -80,7 +83,7 @@ class ViolationFinder {
                                          .parties = {narrator_.party(fault.where)}},
                           .trace = fault.trace,
                           .ending = fmt::format("Then {} ({}).", deed, narrator_.place_with_caller(fault.where))};
-      trace_fault(fault.where.lane, violation);
+      if (fault.kind != Fault::Kind::undefined) trace_fault(fault.where.lane, violation);
       violations_.push_back(std::move(violation));
     }
   }
@@ -170,9 +173,15 @@ class ViolationFinder {
     Diagnostic& diagnostic = violation.diagnostic;
     for (std::size_t index = 0; index < std::min(groups.size(), most_stuck_places); ++index) {
       const LanePosition at = groups[index].front();
-      const std::string deed = spins[index] ? describe_spin(timeline_of(*hang.trace), groups[index], violation)
-                                            : narrator_.thread(at.lane) + and_others(std::ssize(groups[index])) +
-                                                  " waits here for threads that never come";
+      const auto awaited = hang.awaited.find(at.lane);
+      const bool awaits_grid = at.instruction != nullptr && at.instruction->action == AsyncAction::wait_for_grids;
+      const std::string deed = awaited != hang.awaited.end()
+                                   ? fmt::format("{}{} may wait here for good, as {}", narrator_.thread(at.lane),
+                                                 and_others(std::ssize(groups[index])), awaited->second)
+                               : spins[index] ? describe_spin(timeline_of(*hang.trace), groups[index], violation)
+                                              : narrator_.thread(at.lane) + and_others(std::ssize(groups[index])) +
+                                                    (awaits_grid ? " waits here for a grid that never ends"
+                                                                 : " waits here for threads that never come");
       diagnostic.parties.push_back(narrator_.party(at));
       violation.ending += fmt::format("{}At {}, {}.", index == 0 ? "" : "\n", narrator_.place_with_caller(at), deed);
       if (index == 0) {
@@ -180,6 +189,10 @@ class ViolationFinder {
       } else {
         diagnostic.notes.push_back(remark(at, deed));
       }
+    }
+    if (hang.has_unstarted_dependent) {
+      diagnostic.notes.push_back(
+          {diagnostic.message.place, "a dependent grid has not started, and need not until this one ends"});
     }
     diagnostic.notes.insert(diagnostic.notes.end(), violation.missing.begin(), violation.missing.end());
     violations_.push_back(std::move(violation));
@@ -216,15 +229,17 @@ class ViolationFinder {
       const std::string what = race.kind != RaceKind::mixed_size
                                    ? "it"
                                    : fmt::format("{} bytes at byte {}", access.operation.bytes, access.offset);
-      return fmt::format("{} {} {}{}", narrator_.thread(access.lane), Narrator::verb(access), what,
+      return fmt::format("{}{} {} {}{}", is_copy(access) ? "a copy by " : "", narrator_.thread(access.lane),
+                         Narrator::verb(access), what,
                          access.operation.proxy == Proxy::non_coherent ? " through the read-only cache" : "");
     };
     const bool is_mixed = race.kind == RaceKind::mixed_size;
     const std::string heading =
-        is_mixed ? "mixed-size race on " + second.variable->name : "data race on " + second.place();
+        is_mixed ? "mixed-size race on " + second.variable->name
+                 : (race.kind == RaceKind::unspecified ? "perhaps a data race on " : "data race on ") + second.place();
     Violation violation{
         .diagnostic = {.problem = problem_of(race.kind),
-                       .is_error = !narrator_.test().launches.empty(),
+                       .is_error = !narrator_.test().launches.empty() && race.kind != RaceKind::unspecified,
                        .message = remark(position_of(second),
                                          fmt::format("{}: {} here, and {} at {}", heading, deed(second), deed(first),
                                                      narrator_.place(position_of(first)).brief())),
@@ -238,6 +253,10 @@ class ViolationFinder {
                        .count = race.count},
         .trace = race.trace,
         .ending = fmt::format("Nothing orders these two accesses of {}: a data race.", second.place())};
+    if (race.kind == RaceKind::unspecified) {
+      violation.ending =
+          fmt::format("The manual does not say whether these two accesses of {} are ordered.", second.place());
+    }
     if (line_of(position_of(first)) == line_of(position_of(second))) violation.diagnostic.notes[0].quotes_line = false;
     if (traces) trace_race(race, violation);
     violations_.push_back(std::move(violation));
@@ -255,7 +274,7 @@ class ViolationFinder {
            "`__ldg` and `const __restrict__` pointers use (ld.global.nc)"}};
       violation.ending = "The read-only cache is not kept coherent while a kernel runs.";
     } else {
-      Disorder disorder = find_missing(narrator_, timeline, race.first, race.second);
+      Disorder disorder = find_missing(narrator_, timeline, race.first, race.second, race.kind);
       violation.steps = std::move(disorder.steps);
       violation.missing = std::move(disorder.missing);
     }

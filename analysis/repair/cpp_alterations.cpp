@@ -56,6 +56,8 @@ class Respelling {
 
   // Empty if the token is not one to change.
   [[nodiscard]] std::string new_word(TokenRange head, int token) const {
+    if (!wanted_.instruction.accesses_memory() && wanted_.instruction.opcode != Opcode::fence)
+      return barrier_word(outline_[token]);
     switch (wanted_.alteration) {
       case Alteration::acquire: return stronger(head, token, "acquire", "ACQUIRE");
       case Alteration::release: return stronger(head, token, "release", "RELEASE");
@@ -63,10 +65,19 @@ class Respelling {
       case Alteration::gpu_scope:
       case Alteration::sys_scope: return wider(outline_[token]);
       case Alteration::coherent: return outline_[token] == "__ldg" ? "*" : "";
+      case Alteration::cluster_scope:
       case Alteration::make_volatile:
       case Alteration::atom: break;
     }
     return "";
+  }
+
+  // The tags of `cuda::ptx`, and the intrinsic for a cluster's barrier.
+  [[nodiscard]] std::string barrier_word(std::string_view word) const {
+    if (wanted_.alteration == Alteration::cluster_scope) return word == "scope_cta" ? "scope_cluster" : "";
+    if (word == "__cluster_barrier_arrive_relaxed") return "__cluster_barrier_arrive";
+    if (word != "sem_relaxed") return "";
+    return wanted_.alteration == Alteration::release ? "sem_release" : "sem_acquire";
   }
 
   // Whether the token is an argument of a call that could have made the instruction.

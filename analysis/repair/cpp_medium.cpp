@@ -10,6 +10,7 @@
 #include "analysis/diagnose/narrator.hpp"
 #include "analysis/repair/cpp_alterations.hpp"
 #include "analysis/repair/cpp_spots.hpp"
+#include "analysis/repair/ptx_text.hpp"
 #include "litmus/support/error.hpp"
 #include "litmus/support/text.hpp"
 #include "litmus/workload/signatures.hpp"
@@ -91,6 +92,8 @@ class CppMedium final : public Medium {
   [[nodiscard]] Rewrite insert(int spot, const Instruction& added) const override {
     using diagnose::Distance;
     using diagnose::Language;
+    if (!is_everyday(added))
+      return write(spot, fmt::format(R"(asm volatile("{};" ::: "memory"))", statement_of(added)), true);
     if (added.opcode == Opcode::fence) return write(spot, fence_words(Language::cpp, added.scope), true);
     // On a GPU, a body's warp holds other instances of the test too.
     if (!added.is_barrier() && is_body(spots_[spot].document)) return write(spot, "__syncwarp(lane_mask)", true);

@@ -8,6 +8,7 @@
 #include "analysis/diagnose/violations.hpp"
 #include "analysis/model/explored.hpp"
 #include "analysis/repair/trials.hpp"
+#include "litmus/ir/grid_order.hpp"
 #include "litmus/support/error.hpp"
 #include "litmus/support/text.hpp"
 
@@ -90,8 +91,9 @@ class CureSearch {
     const auto [known, is_new] = benches_.try_emplace(splits);
     Bench& made = known->second;
     if (!is_new) return made;
-    if (test_.sources.empty() || !test_.sources.front().is_ptx()) made.medium = cpp_medium(test_, compile_, splits);
-    if (!made.medium && !splits) made.medium = ptx_medium(test_);
+    if (test_.is_compiled() && (test_.sources.empty() || !test_.sources.front().is_ptx()))
+      made.medium = cpp_medium(test_, compile_, splits);
+    if (!made.medium && !splits) made.medium = test_.is_compiled() ? ptx_medium(test_) : table_medium(test_);
     if (!made.medium) return made;
     made.workload = std::make_shared<const Workload>(made.medium->marked());
     exploration::Request any_outcome = request_;
@@ -113,13 +115,13 @@ class CureSearch {
     if (fence_order == Order::sc && of_kinds(remedies.all, {fence}).empty()) return;
     Trials trials{*bench.workload, request_, goal, steps_left_};
     const auto attempt = [&](const Treatment& pool) { return offer_from(pool, trials, *bench.medium, goal); };
-    const bool orders = attempt(of_kinds(remedies.all, {correction, order, fence}));
-    if (orders) attempt(of_kinds(remedies.all, {correction, fence}));
+    const bool orders = attempt(of_kinds(remedies.all, {correction, order, wait, fence}));
+    if (orders) attempt(of_kinds(remedies.all, {correction, wait, fence}));
     if (attempt(of_kinds(remedies.all, {barrier})) || orders) return;
-    if (attempt(of_kinds(remedies.all, {correction, order, fence, strong_access}))) return;
-    if (attempt(of_kinds(remedies.all, {correction, order, fence, barrier, strong_access}))) return;
+    if (attempt(of_kinds(remedies.all, {correction, order, wait, fence, strong_access}))) return;
+    if (attempt(of_kinds(remedies.all, {correction, order, wait, fence, barrier, strong_access}))) return;
     for (const Remedy& joint : remedies.joint_barriers) {
-      Treatment pool = of_kinds(remedies.all, {correction, order, fence});
+      Treatment pool = of_kinds(remedies.all, {correction, order, wait, fence});
       pool.push_back(&joint);
       if (attempt(pool)) return;
     }
@@ -179,10 +181,11 @@ class CureSearch {
              "tried keeps them from it.";
     }
     if (meets(Goal::but_races, found) && test_.launches.empty()) {
-      return "The outcome is already forbidden. A data race remains, which no fence, order, scope or barrier that was "
+      return "The outcome is already forbidden. A data race remains, which no fence, wait, order, scope or barrier "
+             "that was "
              "tried removes.";
     }
-    return "No fence, order, scope or barrier that was tried cures it: the code itself must change.";
+    return "No fence, wait, order, scope or barrier that was tried cures it: the code itself must change.";
   }
 
   const Verdicts& unfixed_;
@@ -197,6 +200,15 @@ class CureSearch {
 };
 
 }  // namespace
+
+bool suits_cures(const Test& test) {
+  const auto is_asynchronous = [](const Instruction& one) {
+    return one.opcode == Opcode::asynchronous || one.barrier_kind == BarrierKind::cluster;
+  };
+  return test.is_compiled() || shares_a_gpu(submissions_of(test)) ||
+         std::ranges::any_of(test.threads,
+                             [&](const Thread& one) { return std::ranges::any_of(one.code, is_asynchronous); });
+}
 
 Cures find_cures(const Verdicts& verdicts, const Compile& compile) {
   const model::Findings& findings = verdicts.findings();

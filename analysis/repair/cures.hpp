@@ -1,4 +1,4 @@
-// cures.hpp: the least changes to C++ bodies, kernels or a .ptx source after which nothing is wrong with a test.
+// cures.hpp: the least changes to C++, a .ptx source or an asynchronous table after which nothing is wrong with a test.
 #pragma once
 
 #include <string>
@@ -21,7 +21,9 @@ struct Cures {
   std::string remark;       // why there are none, or that there may be more
 };
 
-// `verdicts` are those of a compiled test.
+// A compiled test, or a table with copies, mbarriers, a cluster's barrier or several grids.
+[[nodiscard]] bool suits_cures(const Test& test);
+// `verdicts` are those of such a test.
 [[nodiscard]] Cures find_cures(const model::Verdicts& verdicts, const Compile& compile);
 
 }  // namespace dogcat::repair

@@ -1,4 +1,4 @@
-// medium.hpp: the text in which a cure is written: the user's C++, or PTX.
+// medium.hpp: the text in which a cure is written: the user's C++, PTX, or a table.
 #pragma once
 
 #include <functional>
@@ -26,7 +26,17 @@ using Compile = std::function<Test(Test, const Overlay&)>;
   return one.opcode == Opcode::fence && one.order == Order::relaxed;
 }
 
-enum class Alteration : std::uint8_t { acquire, release, acq_rel, make_volatile, gpu_scope, sys_scope, atom, coherent };
+enum class Alteration : std::uint8_t {
+  acquire,
+  release,
+  acq_rel,
+  make_volatile,
+  cluster_scope,
+  gpu_scope,
+  sys_scope,
+  atom,
+  coherent
+};
 
 struct Rewrite {
   std::string words;  // "add `__threadfence()` after last_block.cu:16"
@@ -53,7 +63,7 @@ class Medium {
 
   // Lower for a spot that is more natural to name.
   [[nodiscard]] virtual int awkwardness(int spot) const = 0;
-  // `added` is a fence, or a block's or a warp's barrier.
+  // `added` is a fence, a barrier, or a wait for copies or grids.
   [[nodiscard]] virtual Rewrite insert(int spot, const Instruction& added) const = 0;
   // `instruction` is of marked(), and was seen to access `variable`, if that is not null. Empty if the text does not
   // show where to make the change.
@@ -70,7 +80,8 @@ class Medium {
   std::vector<Document> documents_;
 };
 
-// Both refer to `test`, which has a workload.
+// All refer to `test`.
+[[nodiscard]] std::unique_ptr<Medium> table_medium(const Test& test);
 [[nodiscard]] std::unique_ptr<Medium> ptx_medium(const Test& test);
 // With `splits`, there are also spots between the reads and the write of `a[i] += a[j]`. Null if the source cannot be
 // marked, or has no such statement.

@@ -4,7 +4,6 @@
 
 #include "analysis/diagnose/narrator.hpp"
 #include "analysis/repair/ptx_text.hpp"
-#include "litmus/syntax/printer.hpp"
 #include "litmus/workload/compiled_workload.hpp"
 #include "litmus/workload/user_line.hpp"
 
@@ -24,10 +23,7 @@ class PtxMedium final : public Medium {
   [[nodiscard]] Rewrite insert(int spot, const Instruction& added) const override {
     const Spot& at = spots_[spot];
     const Document& document = documents_.front();
-    const std::string statement = added.opcode == Opcode::fence
-                                      ? fmt::format("fence.{}.{}", to_string(added.order), to_string(added.scope))
-                                  : added.is_barrier() ? "bar.sync 0"
-                                                       : "bar.warp.sync 0xffffffff";
+    const std::string statement = statement_of(added);
     const std::size_t start = offset_of(at.position);
     const std::string space = document.begins_line(start) ? document.new_line_like(start) : " ";
     const char* side = at.is_after ? "after" : "before";
@@ -39,7 +35,8 @@ class PtxMedium final : public Medium {
     const std::string place = diagnose::SourcePlace{line->file, line->line}.brief();
     const diagnose::Language language =
         line->file.ends_with(".py") ? diagnose::Language::triton : diagnose::Language::cpp;
-    if (!at.is_between_lines || (language == diagnose::Language::triton && !added.is_barrier())) {
+    if (!at.is_between_lines || !is_everyday(added) ||
+        (language == diagnose::Language::triton && !added.is_barrier())) {
       rewrite.words += ", which is from " + place;
       return rewrite;
     }
@@ -102,7 +99,8 @@ class PtxMedium final : public Medium {
     std::vector<Instruction> all;
     for (int index = 0; index < std::ssize(code); ++index) {
       const Instruction& one = code[index];
-      const bool is_shared = one.accesses_memory() && one.address.space <= StateSpace::shared;
+      const bool is_shared =
+          (one.accesses_memory() && one.address.space <= StateSpace::shared) || one.opcode == Opcode::asynchronous;
       const bool is_first = index == 0 || !is_same_statement(code[index - 1], one);
       const bool is_last = index + 1 == std::ssize(code) || !is_same_statement(code[index + 1], one);
       if (is_first && (is_shared || one.jumps())) all.push_back(marker_beside(code, index, false));

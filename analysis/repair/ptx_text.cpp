@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "litmus/support/text.hpp"
+#include "litmus/syntax/printer.hpp"
 
 namespace dogcat::repair {
 namespace {
@@ -19,6 +20,7 @@ class PtxStatement {
         mnemonic_{mnemonic_of(instruction)} {}
 
   [[nodiscard]] std::optional<Rewrite> alter(Alteration alteration) const {
+    if (instruction_.opcode == Opcode::asynchronous) return on_mbarrier(alteration);
     const bool is_membar = mnemonic_.starts_with("membar");
     switch (alteration) {
       case Alteration::acquire: return with_order(".acquire");
@@ -27,6 +29,7 @@ class PtxStatement {
       case Alteration::make_volatile:
         if (!instruction_.cache_hint.empty() || instruction_.proxy != Proxy::generic) return std::nullopt;
         return replace({"weak"}, ".volatile");
+      case Alteration::cluster_scope: return replace({"cta"}, ".cluster");
       case Alteration::gpu_scope: return replace({"cta", "cluster"}, is_membar ? ".gl" : ".gpu");
       case Alteration::sys_scope: return replace({"cta", "cluster", "gpu", "gl"}, ".sys");
       case Alteration::coherent: return replace({"nc"}, "");
@@ -36,6 +39,16 @@ class PtxStatement {
   }
 
  private:
+  // An order and a scope come as a pair, after the words that name the operation.
+  [[nodiscard]] std::optional<Rewrite> on_mbarrier(Alteration alteration) const {
+    const std::string order = instruction_.action <= AsyncAction::arrive_drop ? ".release" : ".acquire";
+    if (alteration != Alteration::cluster_scope) return replace({"relaxed"}, order);
+    if (mnemonic_.find(".cta.") != std::string_view::npos) return replace({"cta"}, ".cluster");
+    const std::size_t at = std::min(mnemonic_.find(".shared"), mnemonic_.find(".b64"));
+    return Rewrite{fmt::format("make the `mbarrier` at {} `{}.cluster`", document_.place(offset_), order),
+                   {{index_, offset_ + at, 0, 0, order + ".cluster"}}};
+  }
+
   [[nodiscard]] std::optional<Rewrite> with_order(const std::string& order) const {
     if (instruction_.order == Order::mmio) return std::nullopt;
     return replace({"relaxed", "acquire", "release", "volatile"},
@@ -82,7 +95,30 @@ std::string_view mnemonic_of(const Instruction& instruction) {
   if (!instruction.position.text) return {};
   std::string_view text = trim(*instruction.position.text);
   if (text.starts_with('@')) text = trim(text.substr(std::min(text.find_first_of(" \t"), text.size())));
-  return text.substr(0, text.find_first_of(" \t\r\n[{"));
+  return text.substr(0, text.find_first_of(" \t\r\n[{;"));
+}
+
+std::vector<Instruction> parts_of(const Instruction& added) {
+  Instruction first = added;
+  if (added.barrier_kind == BarrierKind::cluster) {
+    first.opcode = Opcode::barrier_arrive;
+    first.order = Order::release;
+  } else if (added.action == AsyncAction::bulk_wait || added.action == AsyncAction::bulk_wait_read) {
+    first.action = AsyncAction::bulk_commit;
+    first.operands.clear();
+  } else {
+    return {added};
+  }
+  return {first, added};
+}
+
+std::string statement_of(const Instruction& added) {
+  if (added.opcode == Opcode::collective) return "bar.warp.sync 0xffffffff";
+  if (added.barrier_kind == BarrierKind::block) return "bar.sync 0";
+  const Test blank{.threads = {Thread{}}};
+  std::vector<std::string> parts;
+  for (const Instruction& part : parts_of(added)) parts.push_back(print_instruction(blank, 0, part));
+  return join(parts, "; ");
 }
 
 std::optional<Rewrite> alter_ptx(std::span<const Document> documents, int document, std::size_t offset,

@@ -4,6 +4,7 @@
 #include <tuple>
 
 #include "analysis/diagnose/read_use.hpp"
+#include "analysis/repair/ptx_text.hpp"
 #include "litmus/mutate/ladder.hpp"
 
 namespace dogcat::repair {
@@ -13,10 +14,12 @@ constexpr std::size_t most_joint_barriers = 200;
 constexpr int farthest_fence = 3;  // in spots from the access that it serves
 
 constexpr std::int64_t alteration_cost = 1;
+constexpr std::int64_t wait_cost = 2;
 constexpr std::int64_t warp_barrier_cost = 3;
 constexpr std::int64_t block_fence_cost = 4;
 constexpr std::int64_t block_barrier_cost = 5;
 constexpr std::int64_t fence_cost = 6;
+constexpr std::int64_t cluster_barrier_cost = 8;
 
 Instruction block_barrier() {
   return {.opcode = Opcode::barrier_sync,
@@ -29,20 +32,16 @@ Instruction warp_barrier() {
   return {.opcode = Opcode::collective, .type = {TypeKind::bits, 4}, .operands = {Operand{.constant = 0xffffffff}}};
 }
 
-std::vector<Mutation> changes_for(const Instruction& instruction, Alteration alteration) {
-  switch (alteration) {
-    case Alteration::acquire: return {ChangeOrder{Order::acquire}};
-    case Alteration::release: return {ChangeOrder{Order::release}};
-    case Alteration::acq_rel: return {ChangeOrder{Order::acq_rel}};
-    case Alteration::make_volatile: return {ChangeOrder{Order::volatile_}};
-    case Alteration::gpu_scope: return {ChangeScope{Scope::gpu}};
-    case Alteration::sys_scope: return {ChangeScope{Scope::sys}};
-    case Alteration::atom: return {KeepResult{}};
-    case Alteration::coherent: break;
-  }
-  Instruction load = instruction;
-  load.proxy = Proxy::generic;
-  return {Drop{}, Insert{load}};
+Instruction wait_by(AsyncAction action) {
+  const bool counts = action == AsyncAction::bulk_wait || action == AsyncAction::bulk_wait_read;
+  return {.opcode = Opcode::asynchronous, .operands = std::vector<Operand>(counts ? 1 : 0), .action = action};
+}
+
+Instruction proxy_fence_for(StateSpace space) {
+  return {.opcode = Opcode::proxy_fence,
+          .scope = space == StateSpace::shared ? Scope::cta : Scope::sys,
+          .proxy = Proxy::async,
+          .address = {.space = space}};
 }
 
 class RemedyFinder {
@@ -63,6 +62,8 @@ class RemedyFinder {
         } else if (code[index].opcode == Opcode::fence ||
                    (code[index].accesses_memory() && code[index].address.space <= StateSpace::shared)) {
           sites_.push_back({kernel, index});
+        } else if (code[index].opcode == Opcode::asynchronous || code[index].barrier_kind == BarrierKind::cluster) {
+          asynchronous_sites_.push_back({kernel, index});
         }
       }
     }
@@ -71,8 +72,12 @@ class RemedyFinder {
   Remedies run(RemedyOptions options) && {
     find_flags(options.any_volatile);
     for (const Site site : sites_) alter(site);
+    for (const Site site : asynchronous_sites_) alter_signal(site);
+    add_proxy_fences();
+    add_waits();
     add_fences(options.fence_order);
     add_barriers();
+    add_cluster_barriers();
     add_joint_barriers();
     std::ranges::stable_sort(found_.all, {}, &Remedy::kind);
     return std::move(found_);
@@ -162,6 +167,85 @@ class RemedyFinder {
     for (const bool forward : {false, true}) find_fence_spots(site, forward);
   }
 
+  // An arrival or a wait, at an mbarrier or a cluster's barrier.
+  void alter_signal(Site site) {
+    const Instruction& one = at(site);
+    const bool waits = one.action == AsyncAction::test_token || one.action == AsyncAction::test_parity;
+    const bool arrives = one.action == AsyncAction::arrive || one.action == AsyncAction::arrive_drop ||
+                         one.opcode == Opcode::barrier_arrive;
+    if (!waits && !arrives) return;
+    if (one.scope < Scope::cluster && widest_ > Scope::cta)
+      add_alteration(found_.all, Remedy::Kind::correction, site, Alteration::cluster_scope);
+    if (one.order == Order::relaxed)
+      add_alteration(found_.all, Remedy::Kind::order, site, waits ? Alteration::acquire : Alteration::release);
+    if (one.order == Order::relaxed || one.scope < Scope::cluster) find_fence_spots(site, waits);
+  }
+
+  template <typename Is>
+  [[nodiscard]] bool has_asynchronous(const Is& is) const {
+    return std::ranges::any_of(asynchronous_sites_, [&](Site site) { return is(at(site)); });
+  }
+
+  // Those that an execution passed, in the order of the code.
+  [[nodiscard]] std::vector<int> passed_spots() const {
+    std::vector<int> spots;
+    spots.reserve(usage_.spots.size());
+    for (const auto& [spot, use] : usage_.spots) spots.push_back(spot);
+    std::ranges::stable_sort(spots, {}, [&](int spot) { return markers_.at(spot).front(); });
+    return spots;
+  }
+
+  // The earliest comes first, which is where the programming guide has it: after the accesses, in their own threads.
+  void add_proxy_fences() {
+    if (!has_asynchronous([](const Instruction& one) { return one.copies() && one.action != AsyncAction::copy; }))
+      return;
+    std::vector<int> spots = passed_spots();
+    std::ranges::stable_sort(spots, {}, [&](int spot) { return medium_.awkwardness(spot); });
+    for (const int spot : spots) {
+      const auto fence = [&](StateSpace space) {
+        return insertion(Remedy::Kind::wait, spot, proxy_fence_for(space), wait_cost);
+      };
+      found_.all.emplace_back(fence(StateSpace::generic)).cheaper = {fence(StateSpace::shared),
+                                                                     fence(StateSpace::global)};
+    }
+  }
+
+  // The latest comes first, since it leaves most time for the work to end.
+  void add_waits() {
+    const bool has_copies = has_asynchronous([](const Instruction& one) { return one.action == AsyncAction::copy; });
+    const bool has_groups = has_asynchronous(
+        [](const Instruction& one) { return one.copies() && one.action != AsyncAction::copy && !one.signal; });
+    const bool has_dependent = std::ranges::any_of(workload_.submissions, &Submission::dependent);
+    std::vector<int> spots = passed_spots();
+    std::ranges::reverse(spots);
+    std::ranges::stable_sort(spots, {}, [&](int spot) { return medium_.awkwardness(spot); });
+    for (const int spot : spots) {
+      const auto wait = [&](AsyncAction action) {
+        return insertion(Remedy::Kind::wait, spot, wait_by(action), wait_cost);
+      };
+      if (has_copies) found_.all.push_back(wait(AsyncAction::wait_all));
+      if (has_groups)
+        found_.all.emplace_back(wait(AsyncAction::bulk_wait)).cheaper = {wait(AsyncAction::bulk_wait_read)};
+      if (has_dependent) found_.all.push_back(wait(AsyncAction::wait_for_grids));
+    }
+  }
+
+  void add_cluster_barriers() {
+    const Lane& first = workload_.lanes.front();
+    if (first.test_thread >= 0 ||
+        std::ranges::none_of(workload_.grids, [](const Grid& grid) { return volume(grid.cluster) > 1; }))
+      return;
+    const Instruction barrier{.opcode = Opcode::barrier_sync,
+                              .order = Order::acquire,
+                              .scope = Scope::cluster,
+                              .barrier_kind = BarrierKind::cluster};
+    for (const auto& [spot, use] : usage_.spots) {
+      const bool is_everyones = use.passes % std::ssize(workload_.lanes) == 0;
+      if (use.suits_block_barrier && is_everyones)
+        found_.all.push_back(insertion(Remedy::Kind::barrier, spot, barrier, cluster_barrier_cost));
+    }
+  }
+
   // The spots that are nearest an access, in one direction.
   void find_fence_spots(Site site, bool forward) {
     const FlowGraph& flow = flows_[site.thread];
@@ -200,7 +284,7 @@ class RemedyFinder {
     added.barrier = spot + 1;
     for (const Site site : markers_.at(spot)) {
       added.guard = at(site).guard;
-      remedy.edits.push_back({site, Insert{added}});
+      for (Instruction& part : parts_of(added)) remedy.edits.push_back({site, Insert{std::move(part)}});
     }
     return remedy;
   }
@@ -278,6 +362,7 @@ class RemedyFinder {
   Scope widest_ = Scope::cta;
   std::vector<FlowGraph> flows_;
   std::vector<Site> sites_;
+  std::vector<Site> asynchronous_sites_;
   std::map<int, std::vector<Site>> markers_;
   std::map<Site, const Variable*> flag_of_;
   std::map<int, int> fence_spots_;  // how far each is from an access that it could serve
@@ -285,6 +370,23 @@ class RemedyFinder {
 };
 
 }  // namespace
+
+std::vector<Mutation> changes_for(const Instruction& instruction, Alteration alteration) {
+  switch (alteration) {
+    case Alteration::acquire: return {ChangeOrder{Order::acquire}};
+    case Alteration::release: return {ChangeOrder{Order::release}};
+    case Alteration::acq_rel: return {ChangeOrder{Order::acq_rel}};
+    case Alteration::make_volatile: return {ChangeOrder{Order::volatile_}};
+    case Alteration::cluster_scope: return {ChangeScope{Scope::cluster}};
+    case Alteration::gpu_scope: return {ChangeScope{Scope::gpu}};
+    case Alteration::sys_scope: return {ChangeScope{Scope::sys}};
+    case Alteration::atom: return {KeepResult{}};
+    case Alteration::coherent: break;
+  }
+  Instruction load = instruction;
+  load.proxy = Proxy::generic;
+  return {Drop{}, Insert{load}};
+}
 
 Remedies find_remedies(const Medium& medium, const Workload& workload, const CodeUsage& usage, RemedyOptions options) {
   return RemedyFinder{medium, workload, usage}.run(options);

@@ -9,7 +9,7 @@ namespace dogcat::repair {
 
 struct Remedy {
   // In the order of preference.
-  enum class Kind : std::uint8_t { correction, order, fence, barrier, strong_access };
+  enum class Kind : std::uint8_t { correction, order, wait, fence, barrier, strong_access };
   Kind kind = Kind::fence;
   Rewrite rewrite;
   std::vector<Edit> edits;  // a site's `thread` is a kernel; an added instruction's `barrier` is 1 + its spot
@@ -27,6 +27,8 @@ struct RemedyOptions {
   bool any_volatile = false;  // otherwise only flags may become so: on data it would merely hide a race
   Order fence_order = Order::acq_rel;
 };
+
+[[nodiscard]] std::vector<Mutation> changes_for(const Instruction& instruction, Alteration alteration);
 
 // `workload` is the copy of the medium's own that `usage` is of.
 [[nodiscard]] Remedies find_remedies(const Medium& medium, const Workload& workload, const CodeUsage& usage,

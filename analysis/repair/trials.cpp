@@ -29,9 +29,11 @@ Treatment joined(Treatment one, std::span<const Remedy* const> other) {
 
 bool meets(Goal goal, const exploration::Exploration& found) {
   const auto is_tolerable = [&](const exploration::DataRace& race) {
-    return goal == Goal::but_races && race.kind == exploration::RaceKind::plain;
+    return goal == Goal::but_races &&
+           (race.kind == exploration::RaceKind::plain || race.kind == exploration::RaceKind::in_flight);
   };
-  return !found.target && !found.hang && found.faults.empty() && found.unpromised_waits.empty() &&
+  const bool is_defined = found.undefined.empty() || found.undefined != found.outcomes;
+  return is_defined && !found.target && !found.hang && found.faults.empty() && found.unpromised_waits.empty() &&
          std::ranges::all_of(found.races, is_tolerable);
 }
 

@@ -131,7 +131,7 @@ ExitStatus run_fix(const Arguments& arguments) {
   }
   const CppOptions options = cpp_options(arguments);
   const Test test = with_workload(tests.front(), options);
-  if (test.is_compiled()) {
+  if (repair::suits_cures(test)) {
     Terminal{stdout}.write(indented(cures_text(test, options, arguments), 0));
     return ExitStatus::ok;
   }
