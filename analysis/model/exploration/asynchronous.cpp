@@ -203,6 +203,8 @@ class AsynchronousStep {
   // A copy has no scalars of its own, so it takes the size in which its shared memory is accessed otherwise.
   int piece_bytes(const MemoryPlace& one, const MemoryPlace& other) {
     if (point_.operations[1].updates() || in_.action == AsyncAction::store) return in_.type.bytes;
+    if (const auto known = run_.lessons.piece_bytes.find(&in_); known != run_.lessons.piece_bytes.end())
+      return known->second;
     const MemoryPlace& shared = one.block >= 0 ? one : other;
     for (const History* known : run_.memory.histories_at(shared)) {
       if (known->run == run_.number && known->offset == shared.offset) return known->bytes;

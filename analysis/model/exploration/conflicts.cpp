@@ -50,9 +50,15 @@ RaceKind kind_of_race(const Run& run, const Record& earlier, const Record& acces
 void add_race(Run& run, int earlier, const Record& access, RaceKind kind) {
   const Record& other = run.log[earlier];
   RacingPairs& pairs = run.races[std::minmax(other.operation->instruction, access.operation->instruction)];
-  // A copy has no size of its own.
+  // A copy has no size of its own, so the search begins again with that of the other access.
   if (kind == RaceKind::mixed_size && (other.completion >= 0 || access.completion >= 0)) {
-    run.lessons.gaps.insert("a copy races with accesses of several sizes, and not all that they could read was tried");
+    const auto [copy, plain] = other.completion >= 0 ? std::pair{&other, &access} : std::pair{&access, &other};
+    if (run.lessons.piece_bytes.emplace(copy->operation->instruction, plain->operation->bytes).second) {
+      run.totals.abandoned = run.lessons.has_new_piece = true;
+    } else if (!run.totals.abandoned) {
+      run.lessons.gaps.insert(
+          "a copy races with accesses of several sizes, and not all that they could read was tried");
+    }
   }
   kind = kind_of_race(run, other, access, kind);
   run.totals.is_undefined |= kind >= RaceKind::in_flight;

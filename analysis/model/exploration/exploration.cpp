@@ -108,7 +108,7 @@ class Explorer {
     plan.skips_like_sources = !lessons.needs_every_source;
     plan.varied = varied & read_origins;
     plan.suspects |= lessons.suspects;
-    return changed;
+    return std::exchange(run_.lessons.has_new_piece, false) || changed;
   }
 
   // Simple executions first: few rounds of a loop, and whole values.

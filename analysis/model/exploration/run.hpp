@@ -42,6 +42,8 @@ struct Lessons {
   bool could_tear = false;
   bool outcome_could_tear = false;
   bool needs_every_source = false;
+  std::map<const Instruction*, int> piece_bytes;  // for a copy: those of an access that races with it
+  bool has_new_piece = false;
   bool met_bound = false;
   bool met_nan = false;
   bool met_undefined = false;
