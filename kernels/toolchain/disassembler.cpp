@@ -9,6 +9,7 @@
 #include "kernels/toolchain/elf_file.hpp"
 #include "kernels/toolchain/fit.hpp"
 #include "kernels/toolchain/joined_cubin.hpp"
+#include "kernels/toolchain/line_table.hpp"
 #include "kernels/toolchain/process.hpp"
 #include "kernels/toolchain/search.hpp"
 #include "litmus/support/error.hpp"
@@ -49,7 +50,7 @@ Digest listing_key(const std::vector<std::string>& command, std::string_view cub
 
 std::string run_disassembler(const std::vector<std::string>& command, std::string_view cubin,
                              std::chrono::seconds time_limit = compiler_time_limit) {
-  ProgramOutput output = run_program(command, cubin, time_limit);
+  ProgramOutput output = run_program(command, with_mended_line_table(cubin), time_limit);
   if (output.succeeded) return squeeze_blanks(std::move(output.out));
   if (const std::optional<CudaVersion> version = version_of_program(command.front())) {
     if (const std::optional<Misfit> misfit = disassembler_misfit(*version, arch_of_cubin(cubin))) {

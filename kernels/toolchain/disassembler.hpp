@@ -8,7 +8,7 @@
 
 namespace dogcat {
 
-// DOGCAT_NVDISASM, or the first on the PATH or in a CUDA installation. Throws RunError if there is none.
+// DOGCAT_NVDISASM, or the one that best fits `arch`. Throws RunError if there is none.
 [[nodiscard]] std::filesystem::path disassembler_path(int arch = 0);
 
 // The SASS, with the source line of each instruction and the calls it was inlined through. Throws RunError.
