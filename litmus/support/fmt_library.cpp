@@ -10,4 +10,6 @@ template auto fmt::detail::format_float(double, int, float_specs, buffer<char>&)
 template auto fmt::detail::format_float(long double, int, float_specs, buffer<char>&) -> int;
 template auto fmt::detail::snprintf_float(double, int, float_specs, buffer<char>&) -> int;
 template auto fmt::detail::snprintf_float(long double, int, float_specs, buffer<char>&) -> int;
+#elif FMT_VERSION >= 100000 && FMT_VERSION < 110100
+template void fmt::detail::vformat_to(buffer<char>&, string_view, vformat_args<>::type, locale_ref);
 #endif
