@@ -9,6 +9,7 @@
 #include <set>
 
 #include "litmus/ir/workload.hpp"
+#include "litmus/mutate/ladder.hpp"
 #include "litmus/support/error.hpp"
 #include "litmus/support/text.hpp"
 #include "litmus/syntax/printer.hpp"
@@ -30,11 +31,13 @@ bool is_splittable(const Instruction& step) {
 bool weakens(Kind kind, const Instruction& step) {
   switch (kind) {
     case Kind::fence: return step.opcode == Opcode::fence || step.opcode == Opcode::proxy_fence;
-    // Not a cluster's barrier: it may be all that keeps a block alive while another reads its memory.
     case Kind::ordering: return step.order > Order::relaxed && step.accesses_memory();
     case Kind::barrier:
       return step.opcode == Opcode::barrier_sync && step.barrier_kind == BarrierKind::block && step.results.empty();
     case Kind::warp_barrier: return step.opcode == Opcode::collective && step.collective == Collective::none;
+    case Kind::completion: return awaits_completion(step);
+    case Kind::cluster_scope: return orders_at_barrier(step) && !step.is_barrier() && step.scope == Scope::cluster;
+    case Kind::arrival: return orders_at_barrier(step);
     case Kind::scope:
       return step.opcode == Opcode::load && step.order != Order::weak && step.order != Order::mmio &&
              step.scope != Scope::cta && step.address.space != StateSpace::shared;
@@ -106,10 +109,24 @@ std::string ptx_load_and_store(const PtxStatement& update, const Instruction& st
 
 // With its ';', if anything is left.
 std::string weakened_statement(std::string_view text, const Instruction& step, const std::set<Kind>& kinds) {
-  if (kinds.contains(Kind::fence) || kinds.contains(Kind::barrier) || kinds.contains(Kind::warp_barrier)) return "";
+  if (kinds.contains(Kind::fence) || kinds.contains(Kind::barrier) || kinds.contains(Kind::warp_barrier) ||
+      kinds.contains(Kind::completion))
+    return "";
   PtxStatement statement{text};
   if (kinds.contains(Kind::atomicity)) return ptx_load_and_store(statement, step);
   statement.drop_order();
+  if (step.is_barrier()) {
+    statement.words.insert(std::ranges::find(statement.words, "arrive") + 1, "relaxed");
+    return statement.text() + ";";
+  }
+  if (step.opcode == Opcode::asynchronous) {
+    statement.drop({"cta", "cluster"});
+    const auto is_space_or_type = [](const std::string& word) { return word.starts_with("shared") || word == "b64"; };
+    statement.words.insert(
+        std::ranges::find_if(statement.words, is_space_or_type),
+        kinds.contains(Kind::arrival) ? "relaxed." + to_string(step.scope) : to_string(step.order) + ".cta");
+    return statement.text() + ";";
+  }
   if (kinds.contains(Kind::scope)) statement.drop({"cluster", "gpu", "sys"});
   const auto after = statement.words.begin() + 1;
   statement.words.insert(after, kinds.contains(Kind::scope) ? "relaxed.cta" : "relaxed");
@@ -143,6 +160,9 @@ std::string describe_weakening(const Test& test, const LineWeakening& weakening,
                    : step.scope == Scope::sys ? "__threadfence_system"
                                               : "__threadfence",
                    "fence");
+    case Kind::completion: return "without the wait " + at;
+    case Kind::cluster_scope: return fmt::format("with the {} {} at block scope", to_string(step.order), at);
+    case Kind::arrival:
     case Kind::ordering: return fmt::format("with the {} {} relaxed", to_string(step.order), at);
     case Kind::barrier: return named("__syncthreads", "barrier");
     case Kind::warp_barrier: return "without the warp barriers";
@@ -204,8 +224,8 @@ std::vector<CompiledTwin> compiled_twins(const Test& test) {
     twins.push_back({std::move(code), kind, std::move(change)});
   };
   std::vector<LineWeakening> orderings;
-  for (const Kind kind :
-       {Kind::fence, Kind::ordering, Kind::barrier, Kind::warp_barrier, Kind::scope, Kind::atomicity}) {
+  for (const Kind kind : {Kind::fence, Kind::completion, Kind::cluster_scope, Kind::ordering, Kind::arrival,
+                          Kind::barrier, Kind::warp_barrier, Kind::scope, Kind::atomicity}) {
     if (kind == Kind::barrier && !has_only_plain_barriers(module)) continue;
     std::map<LineWeakening, const Instruction*> found;
     for (const Kernel& kernel : module.kernels) {
@@ -216,7 +236,8 @@ std::vector<CompiledTwin> compiled_twins(const Test& test) {
     std::vector<LineWeakening> all;
     all.reserve(found.size());
     for (const auto& [weakening, step] : found) all.push_back(weakening);
-    if (kind < Kind::scope) orderings.insert(orderings.end(), all.begin(), all.end());
+    // Not the waits and arrivals, which may be all that keeps a block alive while its memory is in use.
+    if (kind < Kind::completion) orderings.insert(orderings.end(), all.begin(), all.end());
     // A warp barrier may wait for one on another line, so they all go together. Later lines are the subtler ones.
     const std::size_t count = std::min(all.size(), kind == Kind::warp_barrier ? 1 : most_of_a_kind);
     for (const LineWeakening& one : std::span{all}.last(count) | std::views::reverse) {

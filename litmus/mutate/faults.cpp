@@ -80,6 +80,34 @@ class FaultList {
   std::vector<Fault> faults;
 };
 
+template <AsyncAction... actions>
+bool does(const Instruction& instruction) {
+  return ((instruction.action == actions) || ...);
+}
+
+void add_asynchronous(FaultList& list) {
+  using enum AsyncAction;
+  const auto is_proxy_fence = [](const Instruction& each) {
+    return each.opcode == Opcode::proxy_fence && each.proxy == Proxy::async;
+  };
+  const auto is_cluster_arrival = [](const Instruction& each) { return each.is_barrier() && orders_at_barrier(each); };
+  list.add({.name = "fence.proxy.async", .is = is_proxy_fence}, Drop{});
+  list.add({.name = "cp.async.wait_group", .is = does<wait, wait_all>}, Drop{});
+  list.add({.name = "cp.async.bulk.wait_group", .is = does<bulk_wait>}, Drop{});
+  list.add({.name = "cp.async.bulk.wait_group.read", .is = does<bulk_wait_read>}, Drop{});
+  list.add({.name = "griddepcontrol.wait", .is = does<wait_for_grids>}, Drop{});
+  list.add({.name = "barrier.cluster.arrive", .is = is_cluster_arrival}, ChangeOrder{Order::relaxed});
+  for (Fault fault :
+       {Fault{.order = Order::release, .name = "mbarrier.arrive", .is = does<arrive, arrive_drop>},
+        Fault{.order = Order::acquire, .name = "mbarrier.try_wait", .is = does<test_token, test_parity>}}) {
+    for (const Scope scope : {Scope::cta, Scope::cluster}) {
+      fault.scope = scope;
+      list.add(fault, ChangeOrder{Order::relaxed});
+    }
+    list.add(fault, ChangeScope{Scope::cta});
+  }
+}
+
 std::string fault_mnemonic(Opcode opcode) {
   if (opcode == Opcode::load) return "ld";
   if (opcode == Opcode::store) return "st";
@@ -98,11 +126,15 @@ std::string effect_of(const Mutation& change) {
 bool strikes(const Fault& fault, const Test& test, Site site) {
   const Instruction& instruction = instruction_at(test, site);
   const auto fits = [](const auto& wanted, const auto& actual) { return !wanted || *wanted == actual; };
-  if (instruction.opcode != fault.opcode || test.threads[site.thread].placement.host) return false;
+  const bool is_of_its_kind =
+      fault.is != nullptr ? fault.is(instruction)
+                          : instruction.opcode == fault.opcode && instruction.barrier_kind != BarrierKind::cluster;
+  if (!is_of_its_kind || test.threads[site.thread].placement.host) return false;
   // Pieces can neither acquire nor release, so splitting such an access would be two faults in one.
   const bool splits_cleanly = can_split(instruction) && (instruction.updates() || instruction.order <= Order::relaxed);
   if (std::holds_alternative<Split>(fault.change) && !splits_cleanly) return false;
-  if (fault.space && *fault.space != test.locations[instruction.address.location].space) return false;
+  const int location = instruction.address.location;
+  if (fault.space && (location < 0 || *fault.space != test.locations[location].space)) return false;
   return fits(fault.order, instruction.order) && fits(fault.scope, instruction.scope) &&
          fits(fault.bytes, instruction.bytes());
 }
@@ -123,13 +155,14 @@ const std::vector<Fault>& all_faults() {
         list.add_access({.opcode = opcode, .spelling = spelling});
       list.add_scoped({.opcode = Opcode::fence, .spelling = spelling});
     }
+    add_asynchronous(list);
     return list.faults;
   }();
   return faults;
 }
 
 std::string describe(const Fault& fault) {
-  std::string text = fault_mnemonic(fault.opcode);
+  std::string text = fault.name.empty() ? fault_mnemonic(fault.opcode) : std::string{fault.name};
   if (fault.order) text += "." + to_string(*fault.order);
   if (fault.scope) text += "." + to_string(*fault.scope);
   if (fault.bytes) text += fmt::format(".b{}", 8 * *fault.bytes);
@@ -145,7 +178,7 @@ std::vector<Edit> edits_of(const Fault& fault, const Test& test, Spelling spelli
   for (const Site site : sites_of(test)) {
     if (!strikes(fault, test, site)) continue;
     const Instruction& instruction = instruction_at(test, site);
-    if (!instruction.is_barrier()) {
+    if (!can_drop_barrier(instruction)) {
       edits.push_back({site, fault.change});
     } else if (barriers.insert(instruction.barrier).second) {
       const std::vector<Edit> whole = dropping_barrier(test, instruction.barrier);

@@ -18,6 +18,8 @@ struct Fault {
   std::optional<Space> space;
   std::optional<int> bytes;
   std::optional<Spelling> spelling;
+  std::string_view name;  // of an asynchronous or cluster instruction, which `is` tells from the others
+  bool (*is)(const Instruction&) = nullptr;
 };
 
 // Every step down the ladder, and the fall to `.cta` and the split, for every ordering instruction. A fault of the GPU

@@ -4,7 +4,24 @@ namespace dogcat {
 
 bool has_scope(const Instruction& instruction) { return instruction.order >= Order::relaxed; }
 
+bool orders_at_barrier(const Instruction& instruction) {
+  using enum AsyncAction;
+  const AsyncAction action = instruction.action;
+  const bool arrives_in_cluster =
+      instruction.opcode == Opcode::barrier_arrive && instruction.barrier_kind == BarrierKind::cluster;
+  return instruction.order > Order::relaxed && (arrives_in_cluster || action == arrive || action == arrive_drop ||
+                                                action == test_token || action == test_parity);
+}
+
+bool awaits_completion(const Instruction& instruction) {
+  using enum AsyncAction;
+  const AsyncAction action = instruction.action;
+  return action == wait || action == wait_all || action == bulk_wait || action == bulk_wait_read ||
+         action == wait_for_grids;
+}
+
 std::vector<Order> weaker_orders(const Instruction& instruction) {
+  if (orders_at_barrier(instruction)) return {Order::relaxed};
   if (!instruction.accesses_memory()) {
     return instruction.order == Order::sc ? std::vector{Order::acq_rel} : std::vector<Order>{};
   }

@@ -17,6 +17,11 @@ inline constexpr std::array every_scope{Scope::cta, Scope::cluster, Scope::gpu, 
 // Whether the instruction names a scope. `volatile` and `.mmio` only imply one.
 [[nodiscard]] bool has_scope(const Instruction& instruction);
 
+// An mbarrier's arrival or wait, or an arrival at the cluster's barrier, that releases or acquires.
+[[nodiscard]] bool orders_at_barrier(const Instruction& instruction);
+// A wait for the thread's own copies, or for earlier grids. Below it there is only no wait.
+[[nodiscard]] bool awaits_completion(const Instruction& instruction);
+
 // One step down. A fence goes from sc to acq_rel, below which there is only no fence; an access from acq_rel to acquire
 // or release, to relaxed, and unless it is an atomic, to weak.
 [[nodiscard]] std::vector<Order> weaker_orders(const Instruction& instruction);

@@ -8,6 +8,7 @@
 
 #include "litmus/ir/any_instruction.hpp"
 #include "litmus/ir/flow_graph.hpp"
+#include "litmus/mutate/ladder.hpp"
 #include "litmus/mutate/weaken.hpp"
 
 namespace dogcat {
@@ -42,7 +43,7 @@ bool mentions_hybrid(const Formula& formula) {
 
 // Down to relaxed and no further: the compiler would merge and hoist weak accesses.
 Mutations without_ordering(const Thread& /*thread*/, const Instruction& step) {
-  if (step.opcode == Opcode::fence || step.is_barrier()) return {Drop{}};
+  if (step.opcode == Opcode::fence || can_drop_barrier(step)) return {Drop{}};
   return orders(step) ? Mutations{ChangeOrder{Order::relaxed}} : Mutations{};
 }
 
@@ -52,7 +53,7 @@ std::string ordering_removed(const Test& test) {
     if (present) what += (what.empty() ? "without " : " and ") + std::string{words};
   };
   mention(any_instruction(test, [](const Instruction& step) { return step.opcode == Opcode::fence; }), "the fences");
-  mention(any_instruction(test, [](const Instruction& step) { return step.is_barrier(); }), "the barriers");
+  mention(any_instruction(test, can_drop_barrier), "the barriers");
   mention(any_instruction(test, orders), "acquire or release");
   return what;
 }
@@ -81,8 +82,8 @@ Mutations with_split_accesses(const Thread& /*thread*/, const Instruction& step)
 bool shares_register(const Instruction& writer, const Instruction& other) {
   return std::any_of(writer.results.begin(), writer.results.end(), [&](int reg) {
     return std::count(other.results.begin(), other.results.end(), reg) != 0 ||
-           std::any_of(other.operands.begin(), other.operands.end(),
-                       [&](const Operand& operand) { return operand.reg == reg; });
+           std::ranges::count(other.operands, reg, &Operand::reg) != 0 || (other.guard && other.guard->reg == reg) ||
+           std::ranges::any_of(other.addresses(), [&](const Address* each) { return each && each->reg == reg; });
   });
 }
 
@@ -105,6 +106,9 @@ std::optional<int> rank_as_control(const Test& test, const Edit& edit) {
   const Thread& thread = test.threads[edit.site.thread];
   const Instruction& step = instruction_at(test, edit.site);
   if (thread.placement.host || edit.change == Mutation{ChangeOrder{Order::weak}}) return std::nullopt;
+  // A test that has one of these is about it.
+  if (step.proxy == Proxy::async || awaits_completion(step)) return -2;
+  if (orders_at_barrier(step)) return std::holds_alternative<ChangeScope>(edit.change) || step.is_barrier() ? -2 : -1;
   if (const auto* narrower = std::get_if<ChangeScope>(&edit.change)) {
     const bool polls = step.reads() && FlowGraph{thread.code}.in_loop(static_cast<int>(edit.site.index));
     if (polls || narrower->scope != Scope::cta || step.order == Order::relaxed) return std::nullopt;
@@ -131,7 +135,9 @@ void add_hoisted_twins(const Test& test, std::size_t thread, std::vector<Control
     for (std::size_t before = load; before-- > 0;) {
       if (entangled(code[before], code[load])) break;
       past_jump |= code[before].jumps();
-      if (!past_jump || !code[before].accesses_memory()) continue;
+      const bool polls =
+          code[before].action == AsyncAction::test_token || code[before].action == AsyncAction::test_parity;
+      if (!past_jump || !(code[before].accesses_memory() || polls)) continue;
       twins.push_back(
           {twin_of(test, {{{thread, load}, Drop{}}, {{thread, start_of_loop(flow, before)}, Insert{code[load]}}}),
            ControlKind::swapped, fmt::format("with a load of P{} moved ahead of its wait", thread)});

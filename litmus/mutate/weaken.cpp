@@ -14,8 +14,14 @@ namespace {
 
 std::string kind_of(const Test& test, const Instruction& instruction) {
   if (instruction.opcode == Opcode::proxy_fence) return "proxy fence";
-  if (!instruction.accesses_memory()) return "fence";
-  const std::string& location = test.locations[instruction.address.location].name;
+  if (instruction.is_barrier()) return "arrival at the cluster's barrier";
+  if (instruction.action == AsyncAction::wait_for_grids) return "griddepcontrol.wait";
+  if (awaits_completion(instruction)) return "wait for its copies";
+  if (instruction.addresses()[0] == nullptr) return "fence";
+  const int index = instruction.address.location;
+  const std::string location = index < 0 ? "a computed address" : test.locations[index].name;
+  if (instruction.opcode == Opcode::asynchronous)
+    return (instruction.action < AsyncAction::expect_tx ? "arrival at " : "wait on ") + location;
   if (instruction.updates()) return "atomic on " + location;
   return (instruction.reads() ? "load of " : "store to ") + location;
 }
@@ -25,7 +31,8 @@ std::string describe(const Test& test, Site site) {
   const auto& code = test.threads[site.thread].code;
   const std::string kind = kind_of(test, code[site.index]);
   const auto alike = [&](const Instruction& other) {
-    return other.opcode == code[site.index].opcode && kind_of(test, other) == kind;
+    return other.opcode == code[site.index].opcode && other.action == code[site.index].action &&
+           other.barrier_kind == code[site.index].barrier_kind && kind_of(test, other) == kind;
   };
   const auto total = std::count_if(code.begin(), code.end(), alike);
   if (total == 1) return fmt::format("P{}'s {}", site.thread, kind);
@@ -54,7 +61,7 @@ void weaken_access_or_fence(const Test& test, Site site, std::vector<Weakening>&
                                   fmt::format("with {} {}", describe(test, site), to_string(order))));
     }
   }
-  if (!has_scope(instruction) || test.threads[site.thread].placement.host) return;
+  if (!has_scope(instruction) || instruction.is_barrier() || test.threads[site.thread].placement.host) return;
   // Without clusters, `.cluster` would only keep the test off older GPUs.
   const bool clusters = std::any_of(test.threads.begin(), test.threads.end(),
                                     [](const Thread& thread) { return thread.placement.cluster.has_value(); });
@@ -64,13 +71,28 @@ void weaken_access_or_fence(const Test& test, Site site, std::vector<Weakening>&
   }
 }
 
+// A warp barrier may wait for one in any other thread, so they all go together.
+std::vector<Edit> dropping_warp_barriers(const Test& test) {
+  std::vector<Edit> edits;
+  for (const Site site : sites_of(test)) {
+    const Instruction& instruction = instruction_at(test, site);
+    if (instruction.opcode == Opcode::collective && instruction.collective == Collective::none)
+      edits.push_back({site, Drop{}});
+  }
+  return edits;
+}
+
 }  // namespace
+
+bool can_drop_barrier(const Instruction& instruction) {
+  return instruction.is_barrier() && instruction.barrier_kind != BarrierKind::cluster;
+}
 
 std::vector<Edit> dropping_barrier(const Test& test, int barrier) {
   std::vector<Edit> edits;
   for (const Site site : sites_of(test)) {
     const Instruction& instruction = instruction_at(test, site);
-    if (instruction.is_barrier() && instruction.barrier == barrier) edits.push_back({site, Drop{}});
+    if (can_drop_barrier(instruction) && instruction.barrier == barrier) edits.push_back({site, Drop{}});
   }
   return edits;
 }
@@ -80,15 +102,18 @@ std::vector<Weakening> one_step_weakenings(const Test& test) {
   std::set<int> barriers;
   for (const Site site : sites_of(test)) {
     const Instruction& instruction = instruction_at(test, site);
-    if (instruction.accesses_memory() || instruction.opcode == Opcode::fence) {
+    if (instruction.accesses_memory() || instruction.opcode == Opcode::fence || orders_at_barrier(instruction)) {
       weaken_access_or_fence(test, site, results);
-    } else if (instruction.opcode == Opcode::proxy_fence) {
+    } else if (instruction.opcode == Opcode::proxy_fence || awaits_completion(instruction) ||
+               instruction.action == AsyncAction::release_shared || instruction.action == AsyncAction::acquire_shared) {
       results.push_back(without(test, site));
-    } else if (instruction.is_barrier() && barriers.insert(instruction.barrier).second) {
+    } else if (can_drop_barrier(instruction) && barriers.insert(instruction.barrier).second) {
       results.push_back(weakening(test, dropping_barrier(test, instruction.barrier),
                                   fmt::format("without barrier {}", instruction.barrier)));
     }
   }
+  if (std::vector<Edit> edits = dropping_warp_barriers(test); !edits.empty())
+    results.push_back(weakening(test, std::move(edits), "without the warp barriers"));
   return results;
 }
 

@@ -15,9 +15,11 @@ struct Weakening {
 };
 
 // Every test that is one step weaker, in program order. A step takes one instruction's order or scope down the ladder,
-// or drops the weakest fence, a proxy fence or a whole barrier. C++ bodies have no weakenings.
+// or drops the weakest fence, a proxy fence, a wait for completion or a whole barrier. C++ bodies have no weakenings.
 [[nodiscard]] std::vector<Weakening> one_step_weakenings(const Test& test);
 
+// Not the cluster's: it may be all that keeps a block alive while another uses its memory.
+[[nodiscard]] bool can_drop_barrier(const Instruction& instruction);
 // A barrier goes as a whole: threads left waiting at half of one would hang.
 [[nodiscard]] std::vector<Edit> dropping_barrier(const Test& test, int barrier);
 
