@@ -50,6 +50,8 @@ class Executable {
   [[nodiscard]] virtual std::optional<Audit> audit() const = 0;  // empty if no compiler was involved
   // Two tests with the same cannot be told apart by running them. Empty if it is not known.
   [[nodiscard]] virtual std::string machine_code() const { return {}; }
+  // One GPU plays several of the test's.
+  [[nodiscard]] virtual bool is_folded() const { return false; }
   // The shortest launch that says something about a stress setting.
   [[nodiscard]] virtual Seconds trial_time() const { return Seconds{0.003}; }
   // Only on the thread that made the back end. Throws Unsupported, DeviceFault or RunError.
@@ -72,7 +74,8 @@ class Backend {
 };
 
 [[nodiscard]] std::unique_ptr<Backend> make_cpu_backend(const CppOptions& options = {});
-// Throws RunError that says what is missing.
-[[nodiscard]] std::unique_ptr<Backend> make_gpu_backend(int ordinal, const CppOptions& options);
+// Throws RunError that says what is missing. If it `folds_gpus`, this GPU plays all that a test names.
+[[nodiscard]] std::unique_ptr<Backend> make_gpu_backend(int ordinal, const CppOptions& options,
+                                                        bool folds_gpus = false);
 
 }  // namespace dogcat

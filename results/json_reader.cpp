@@ -240,6 +240,7 @@ TestResult decode_test(const Node& node) {
   decode_if_present(node, "seconds", test.seconds);
   decode_if_present(node, "stress", test.stress);
   decode_if_present(node, "replayed", test.replayed);
+  decode_if_present(node, "folded", test.folded);
   if (const auto known = node.find("known_failure")) decode_if_present(*known, "note", test.known_failure.emplace());
   decode_if_present(node, "target", test.target);
   decode_if_present(node, "control", test.control);

@@ -102,6 +102,7 @@ Json encode_test(const TestResult& test) {
   json["seconds"] = test.seconds;
   json["stress"] = test.stress;
   json["replayed"] = test.replayed;
+  if (test.folded) json["folded"] = true;
   json["target"] = encode_target(test.target);
   json["control"] = test.control ? encode_control(*test.control) : Json{};
   if (test.hang)

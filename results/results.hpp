@@ -123,6 +123,7 @@ struct TestResult {
   double seconds = 0;
   StressSettings stress;  // the best settings found
   bool replayed = false;  // it kept to `stress`. The counts of a tuned test include all that the tuner tried
+  bool folded = false;    // one GPU played all of the test's
   TargetResult target;
   std::optional<ControlResult> control;
   std::optional<HangResult> hang;

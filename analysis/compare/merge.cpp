@@ -76,6 +76,7 @@ bool lacks_only_shards(const Results& results) {
 void add_result(TestResult& sum, TestResult test) {
   if (precedence(test) > precedence(sum)) std::swap(sum, test);
   if (!sum.known_failure && sum.status != Status::fail) sum.known_failure = std::move(test.known_failure);
+  sum.folded = sum.folded || test.folded;
   if (test.iterations > 0) sum.replayed = test.replayed && (sum.iterations == 0 || sum.replayed);
   if (sum.iterations == 0) {
     sum.unseen = std::move(test.unseen);

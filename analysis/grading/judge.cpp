@@ -32,7 +32,7 @@ OutcomeResult Judge::grade(const Outcome& outcome) const {
                  : test.timeout_words.empty() ? "the loop at " + place + " ran out"
                                               : test.timeout_words + " at " + place;
   if (!outcome.trapped) {
-    result.timed_out = test.has_cpp_bodies() ? thread_names(outcome.timed_out) : std::vector<std::string>{"a thread"};
+    result.timed_out = test.launches.empty() ? thread_names(outcome.timed_out) : std::vector<std::string>{"a thread"};
   }
   return result;
 }

@@ -31,7 +31,7 @@ std::string model_failure(const model::Verdicts& verdicts) {
 
 bool may_deadlock(const model::Verdicts& verdicts) {
   const auto& found = verdicts.findings().exploration;
-  return verdicts.test().is_compiled() && found && found->hang && found->hang->spinning == 0;
+  return found && found->hang && found->hang->spinning == 0;
 }
 
 bool may_fault(const model::Verdicts& verdicts) {

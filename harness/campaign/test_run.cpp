@@ -53,6 +53,7 @@ TestRun::TestRun(const Test& test, PreparedTest prepared, Profile& experience, s
       shape_{shape_of(test)},
       judge_{prepared.judge},
       audit_{std::move(prepared.audit)},
+      is_folded_{prepared.executable->is_folded()},
       experience_{&experience},
       replay_{std::move(replay)},
       sampler_{std::move(prepared.executable), judge_, experience, shape_, seed},
@@ -183,6 +184,9 @@ TestResult TestRun::result() const {
     result.reason =
         "it was stopped early, with more distinct outcomes than a histogram can hold; observe fewer or coarser values";
   }
+  result.folded = is_folded_;
+  if (is_folded_)
+    result.reason += (result.reason.empty() ? "" : "; ") + std::string{"folded: one GPU played all of its GPUs"};
   return result;
 }
 

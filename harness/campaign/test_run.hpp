@@ -42,6 +42,7 @@ class TestRun {
   std::string shape_;
   Judge judge_;
   std::optional<Audit> audit_;
+  bool is_folded_;
   Profile* experience_;
   std::optional<StressSettings> replay_;
   Sampler sampler_;

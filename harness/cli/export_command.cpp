@@ -3,10 +3,16 @@
 #include <filesystem>
 #include <iostream>
 
+#include "analysis/grading/judge.hpp"
 #include "harness/cli/common_options.hpp"
 #include "harness/export/standalone_file.hpp"
+#include "harness/export/wave_file.hpp"
 #include "harness/tuning/profile.hpp"
 #include "harness/tuning/shape.hpp"
+#include "harness/tuning/tuner.hpp"
+#include "harness/waves/wave_executable.hpp"
+#include "harness/waves/wave_knobs.hpp"
+#include "kernels/frontend/engine_choice.hpp"
 #include "kernels/frontend/frontend.hpp"
 #include "litmus/support/error.hpp"
 #include "litmus/syntax/printer.hpp"
@@ -51,19 +57,34 @@ ExportSettings profiled_settings(const Test& test, const Arguments& arguments) {
   return {.candidates = {StressSettings{}}, .origin = "the untuned defaults"};
 }
 
-// An exported file has only the engine for tables, on which such bodies could hang a GPU. Without their headers or a
-// compiler there is no telling, and the file is written as asked.
-void require_table_engine(const Test& test, const CppOptions& options) {
-  if (!test.has_cpp_bodies()) return;
-  Test compiled;
+// Empty for a test that the engine for tables runs. Without the headers of its bodies, or a compiler, there is no
+// telling, and it is taken for one.
+std::optional<Test> as_run_in_waves(const Test& test, CppOptions options, int arch) {
+  if (!test.is_compiled()) return table_needs_waves(test) ? std::optional{admitted_to_waves(test, arch)} : std::nullopt;
+  if (options.arch.empty()) options.arch = std::to_string(arch);
   try {
-    compiled = with_workload(test, options);
+    const Test compiled = with_workload(test, options);
+    if (test.launches.empty() && (!compiled.workload || compiled.code->suits_table_engine)) return std::nullopt;
+    const Judge judge{compiled};
+    if (judge.may_deadlock()) throw Unsupported{"its threads may deadlock at a barrier, which no bound ends"};
+    return judge.aimed(compiled);
   } catch (const InputError&) {
-    return;
+    if (test.launches.empty()) return std::nullopt;
+    throw;
   }
-  if (compiled.workload && !compiled.code->suits_table_engine) {
-    throw Unsupported{"its bodies run in waves, and an exported file has only the engine for tables"};
+}
+
+// No profile knows a kernel, so its file has the tuner's first guesses.
+ExportSettings guessed_settings(const Test& test) {
+  constexpr int guesses = 32;
+  const Profile none;
+  Tuner tuner{wave_knobs(test), none, shape_of(test), 1};
+  ExportSettings settings{.candidates = {StressSettings{}}, .origin = "the defaults, and guesses"};
+  for (int guess = 0; guess < guesses; ++guess) {
+    StressSettings stress = tuner.abridge(tuner.explore());
+    if (std::ranges::count(settings.candidates, stress) == 0) settings.candidates.push_back(std::move(stress));
   }
+  return settings;
 }
 
 ExitStatus export_test(const Arguments& arguments) {
@@ -76,11 +97,16 @@ ExitStatus export_test(const Arguments& arguments) {
     }
   }
   const std::optional<std::string> replay = arguments.one("--replay");
-  ExportSettings settings = replay ? replayed_settings(test, *replay) : profiled_settings(test, arguments);
-  settings.cpp = cpp_options(arguments);
+  const CppOptions options = cpp_options(arguments);
+  const int arch = options.arch.empty() ? 90 : std::stoi(options.arch);
   try {
-    require_table_engine(test, settings.cpp);
-    write_file_atomically(output, standalone_file(test, settings));
+    const std::optional<Test> in_waves = as_run_in_waves(test, options, arch);
+    ExportSettings settings = replay     ? replayed_settings(test, *replay)
+                              : in_waves ? guessed_settings(test)
+                                         : profiled_settings(test, arguments);
+    settings.cpp = options;
+    write_file_atomically(output,
+                          in_waves ? wave_file(test, *in_waves, arch, settings) : standalone_file(test, settings));
   } catch (const Unsupported& reason) {
     throw RunError{"cannot export " + test.name + ": " + reason.what()};
   }
@@ -97,7 +123,8 @@ Command export_command() {
                       {"--out", "FILE", "Where to write it (default: standard output)"},
                       {"--replay", "FILE", "Take the stress settings from this result file"},
                       {"--profile", "FILE|none", "Take them from this profile instead of the built-in one"},
-                      {"--arch", "sm_NN", "Take them from the built-in profile for this architecture (default sm_90)"},
+                      {"--arch", "sm_NN",
+                       "Compile kernels for this architecture, and take its built-in profile (default sm_90)"},
                       include_option(),
                       define_option()},
           .examples = {"dogcat export mp.litmus --out mp.cu", "dogcat export mp.litmus --replay run.json --out mp.cu"},

@@ -180,6 +180,7 @@ Command run_command() {
               result_formats(),
               {tests,
                devices_option(),
+               {"--fold-gpus", "", "Let one GPU play all the GPUs of a test, and label its result as folded"},
                {"--iterations", "COUNT", "Run each test this often: 10k, 10M, 1e7"},
                {"--time", "DURATION", "Run each test this long: 200ms, 3s. With --iterations, whichever comes first"},
                {"--budget", "DURATION", "Share this much time among all the tests: 5m"},

@@ -5,8 +5,10 @@
 #include "harness/cli/terminal/terminal.hpp"
 #include "harness/gpu/driver.hpp"
 #include "kernels/audit/audit.hpp"
+#include "kernels/audit/body_audit.hpp"
 #include "kernels/audit/compiled_audit.hpp"
 #include "kernels/emit/emitter.hpp"
+#include "kernels/frontend/column_bodies.hpp"
 #include "kernels/frontend/engine_choice.hpp"
 #include "kernels/frontend/frontend.hpp"
 #include "kernels/frontend/translation_unit.hpp"
@@ -50,10 +52,33 @@ std::string engine_code(const Test& test, const TableKernel& kernel, const Argum
   if (arguments.has("--ptx")) return kernel.compiled.ptx;
   const std::string sass = disassemble(kernel.compiled.cubin);
   if (arguments.has("--memory")) return own_memory_instructions(test, sass);
-  return audit_comment(audit_kernel(test, kernel.compiled.cubin)) + sass;
+  return audit_comment(test.has_cpp_bodies() ? audit_bodies(test, kernel.compiled, kernel.source.entry, arch)
+                                             : audit_kernel(test, kernel.compiled.cubin)) +
+         sass;
+}
+
+std::string wave_code(const Test& test, const Arguments& arguments, int arch) {
+  if (arguments.has("--checked")) return test.code->ptx;
+  std::string text;
+  for (const WaveKernel& kernel : rewrite_for_waves(test).plan.kernels) {
+    if (arguments.has("--ptx")) {
+      text += kernel.ptx;
+      continue;
+    }
+    const std::optional<std::string> cubin = assemble(kernel.ptx, arch);
+    if (!cubin) throw RunError{"ptxas is not installed", "it comes with the CUDA toolkit"};
+    text += disassemble(*cubin);
+  }
+  if (arguments.has("--ptx")) return text;
+  return arguments.has("--memory") ? own_memory_instructions(test, text)
+                                   : audit_comment(audit_compiled(test, text)) + text;
 }
 
 std::string table_code(const Test& test, const Arguments& arguments, int arch) {
+  if (table_needs_waves(test)) {
+    return arguments.has("--cuda") ? body_kernels(columns_as_bodies(test).test)
+                                   : wave_code(table_for_waves(test, arch), arguments, arch);
+  }
   TableKernel kernel{emit_kernel(test)};
   if (!arguments.has("--cuda") && arch >= kernel.source.min_arch) {
     require_assembles(test, arch);
@@ -68,24 +93,12 @@ std::string compiled_code(const Test& written, const Arguments& arguments, const
   const int arch = std::stoi(options.arch);
   const Test test = with_workload(written, options);
   if (!test.code) throw RunError{*test.problem};
-  if (arguments.has("--checked")) return test.code->ptx;
   // Only in a wave are a body's own instructions told from the engine's.
-  if (const auto kernel = arguments.has("--memory") ? std::nullopt : bodies_for_table_engine(test, options, arch)) {
+  const bool is_of_a_wave = arguments.has("--checked") || arguments.has("--memory");
+  if (const auto kernel = is_of_a_wave ? std::nullopt : bodies_for_table_engine(test, options, arch)) {
     return engine_code(test, *kernel, arguments, arch);
   }
-  std::string text;
-  for (const WaveKernel& kernel : rewrite_for_waves(test).kernels) {
-    if (arguments.has("--ptx")) {
-      text += kernel.ptx;
-      continue;
-    }
-    const std::optional<std::string> cubin = assemble(kernel.ptx, arch);
-    if (!cubin) throw RunError{"ptxas is not installed", "it comes with the CUDA toolkit"};
-    text += disassemble(*cubin);
-  }
-  if (arguments.has("--ptx")) return text;
-  return arguments.has("--memory") ? own_memory_instructions(test, text)
-                                   : audit_comment(audit_compiled(test, text)) + text;
+  return wave_code(test, arguments, arch);
 }
 
 // Fills the cache. A test that fails here fails again in its turn.

@@ -6,6 +6,7 @@
 #include "harness/backend.hpp"
 #include "harness/cpu/race.hpp"
 #include "kernels/emit/barriers.hpp"
+#include "kernels/emit/runnable.hpp"
 #include "kernels/frontend/frontend.hpp"
 #include "litmus/support/error.hpp"
 #include "litmus/syntax/printer.hpp"
@@ -79,6 +80,7 @@ class CpuBackend final : public Backend {
   [[nodiscard]] std::unique_ptr<Executable> prepare(const Test& test, OutcomePredicate /*is_target*/) override {
     if (!test.launches.empty()) throw Unsupported{"a kernel runs only on a GPU"};
     if (test.about_compiler) throw Unsupported{"it is about the CUDA compiler, which a run on the CPU does not use"};
+    require_runnable_instructions(test);
     return std::make_unique<CpuExecutable>(test);
   }
 

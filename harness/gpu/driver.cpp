@@ -2,9 +2,8 @@
 
 #include "harness/gpu/driver.hpp"
 
-#include <fmt/format.h>
-
 #include <array>
+#include <cstdio>
 
 #include "harness/gpu/driver_api.hpp"
 #include "litmus/support/error.hpp"
@@ -12,9 +11,9 @@
 namespace dogcat {
 namespace {
 
-// All work goes to the default stream, which orders it. Releases ignore errors: after a fault every call fails, and the
-// fault is the error worth reporting.
-CUstream_st* const stream = nullptr;
+// Work goes to the default stream unless it names another. Releases ignore errors: after a fault every call fails, and
+// the fault is the error worth reporting.
+CUstream_st* const default_stream = nullptr;
 
 int attribute(CUdevice device, CUdevice_attribute which) {
   const DriverApi& api = driver_api();
@@ -52,6 +51,14 @@ std::string format_uuid(const CUuuid& uuid, std::string_view name) {
   return text;
 }
 
+std::string bus_id_of(CUdevice device) {
+  std::array<char, 32> text{};
+  std::snprintf(text.data(), text.size(), "%08X:%02X:%02X.0", attribute(device, CU_DEVICE_ATTRIBUTE_PCI_DOMAIN_ID),
+                attribute(device, CU_DEVICE_ATTRIBUTE_PCI_BUS_ID),
+                attribute(device, CU_DEVICE_ATTRIBUTE_PCI_DEVICE_ID));
+  return text.data();
+}
+
 void require_within(std::size_t offset, std::size_t bytes, std::size_t size) {
   if (offset > size || bytes > size - offset) throw RunError{"internal error: an access overruns a GPU buffer"};
 }
@@ -59,14 +66,16 @@ void require_within(std::size_t offset, std::size_t bytes, std::size_t size) {
 // Not copyable: `config` points into `attributes`.
 class LaunchConfig {
  public:
-  explicit LaunchConfig(const LaunchShape& shape) {
+  explicit LaunchConfig(const LaunchShape& shape, const GpuStream& stream = {}) {
     config_.gridDimX = shape.blocks;
     config_.blockDimX = shape.threads;
     config_.gridDimY = config_.gridDimZ = config_.blockDimY = config_.blockDimZ = 1;
     config_.sharedMemBytes = shape.shared_bytes;
-    config_.hStream = stream;
+    config_.hStream = static_cast<CUstream>(stream.handle());
     config_.attrs = attributes_.data();
     if (shape.cooperative) add(CU_LAUNCH_ATTRIBUTE_COOPERATIVE).cooperative = 1;
+    if (shape.dependent)
+      add(CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION).programmaticStreamSerializationAllowed = 1;
     if (shape.cluster_blocks > 1) {
       add(CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION).clusterDim = {static_cast<unsigned>(shape.cluster_blocks), 1, 1};
     }
@@ -82,7 +91,7 @@ class LaunchConfig {
     return added.value;
   }
 
-  std::array<CUlaunchAttribute, 2> attributes_{};
+  std::array<CUlaunchAttribute, 3> attributes_{};
   CUlaunchConfig config_{};
 };
 
@@ -109,9 +118,7 @@ GpuProperties gpu_properties(int ordinal) {
       .ordinal = ordinal,
       .name = name.data(),
       .uuid = format_uuid(uuid, name.data()),
-      .bus_id = fmt::format("{:08X}:{:02X}:{:02X}.0", attribute(device, CU_DEVICE_ATTRIBUTE_PCI_DOMAIN_ID),
-                            attribute(device, CU_DEVICE_ATTRIBUTE_PCI_BUS_ID),
-                            attribute(device, CU_DEVICE_ATTRIBUTE_PCI_DEVICE_ID)),
+      .bus_id = bus_id_of(device),
       .driver = api.version(),
       .arch = 10 * attribute(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
               attribute(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR),
@@ -125,6 +132,17 @@ GpuProperties gpu_properties(int ordinal) {
       .maps_host_memory = attribute(device, CU_DEVICE_ATTRIBUTE_CAN_MAP_HOST_MEMORY) != 0,
       .host_native_atomics = attribute(device, CU_DEVICE_ATTRIBUTE_HOST_NATIVE_ATOMIC_SUPPORTED) != 0,
   };
+}
+
+PeerLink peer_link(int from, int to) {
+  const DriverApi& api = driver_api();
+  int can = 0;
+  api.check(api.cuDeviceCanAccessPeer(&can, device_at(from), device_at(to)), "asking about peer access");
+  if (can == 0) return PeerLink::none;
+  api.check(api.cuDeviceGetP2PAttribute(&can, CU_DEVICE_P2P_ATTRIBUTE_NATIVE_ATOMIC_SUPPORTED, device_at(from),
+                                        device_at(to)),
+            "asking about peer atomics");
+  return can == 0 ? PeerLink::access : PeerLink::atomics;
 }
 
 GpuContext::GpuContext(int ordinal) : properties_{gpu_properties(ordinal)} {
@@ -146,15 +164,61 @@ std::size_t GpuContext::free_memory() const {
 
 void GpuContext::synchronize() const {
   const DriverApi& api = driver_api();
-  api.check(api.cuStreamSynchronize(stream), "waiting for the GPU");
+  api.check(api.cuStreamSynchronize(default_stream), "waiting for the GPU");
 }
 
 bool GpuContext::idle() const {
   const DriverApi& api = driver_api();
-  const CUresult result = api.cuStreamQuery(stream);
+  const CUresult result = api.cuStreamQuery(default_stream);
   if (result == CUDA_ERROR_NOT_READY) return false;
   api.check(result, "waiting for the GPU");
   return true;
+}
+
+GpuContext::Visit GpuContext::visit() const {
+  const DriverApi& api = driver_api();
+  api.check(api.cuCtxPushCurrent_v2(static_cast<CUcontext>(context_.get())), "selecting the GPU");
+  return {context_.get(), [&api](void*) {
+            CUcontext left = nullptr;
+            static_cast<void>(api.cuCtxPopCurrent_v2(&left));
+          }};
+}
+
+void GpuContext::reach(const GpuContext& peer) const {
+  const DriverApi& api = driver_api();
+  const Visit here = visit();
+  const CUresult result = api.cuCtxEnablePeerAccess(static_cast<CUcontext>(peer.context_.get()), 0);
+  if (result == CUDA_ERROR_PEER_ACCESS_ALREADY_ENABLED) return;
+  api.check(result, "giving GPU " + std::to_string(properties_.ordinal) + " access to GPU " +
+                        std::to_string(peer.properties_.ordinal));
+}
+
+GpuStream GpuStream::create() {
+  const DriverApi& api = driver_api();
+  CUstream made = nullptr;
+  api.check(api.cuStreamCreate(&made, CU_STREAM_NON_BLOCKING), "making a stream");
+  GpuStream stream;
+  stream.handle_ = {made, [&api](CUstream ended) { static_cast<void>(api.cuStreamDestroy_v2(ended)); }};
+  return stream;
+}
+
+GpuEvent::GpuEvent() {
+  const DriverApi& api = driver_api();
+  CUevent made = nullptr;
+  api.check(api.cuEventCreate(&made, CU_EVENT_DISABLE_TIMING), "making an event");
+  handle_ = {made, [&api](CUevent ended) { static_cast<void>(api.cuEventDestroy_v2(ended)); }};
+}
+
+void GpuEvent::record(const GpuStream& stream) const {
+  const DriverApi& api = driver_api();
+  api.check(api.cuEventRecord(static_cast<CUevent>(handle_.get()), static_cast<CUstream>(stream.handle())),
+            "recording an event");
+}
+
+void GpuEvent::hold_up(const GpuStream& stream) const {
+  const DriverApi& api = driver_api();
+  api.check(api.cuStreamWaitEvent(static_cast<CUstream>(stream.handle()), static_cast<CUevent>(handle_.get()), 0),
+            "ordering two streams");
 }
 
 DeviceBuffer::DeviceBuffer(std::size_t bytes) : size_{bytes} {
@@ -169,7 +233,7 @@ DeviceBuffer::DeviceBuffer(std::size_t bytes) : size_{bytes} {
 void DeviceBuffer::zero(std::size_t offset, std::size_t bytes) {
   require_within(offset, bytes, size_);
   const DriverApi& api = driver_api();
-  if (bytes > 0) api.check(api.cuMemsetD8Async(address() + offset, 0, bytes, stream), "clearing GPU memory");
+  if (bytes > 0) api.check(api.cuMemsetD8Async(address() + offset, 0, bytes, default_stream), "clearing GPU memory");
 }
 
 void DeviceBuffer::write(std::size_t offset, std::span<const std::byte> from) {
@@ -181,7 +245,7 @@ void DeviceBuffer::write(std::size_t offset, std::span<const std::byte> from) {
 void DeviceBuffer::read(std::size_t offset, std::span<std::byte> into) const {
   require_within(offset, into.size(), size_);
   const DriverApi& api = driver_api();
-  api.check(into.empty() ? api.cuStreamSynchronize(stream)
+  api.check(into.empty() ? api.cuStreamSynchronize(default_stream)
                          : api.cuMemcpyDtoH_v2(into.data(), address() + offset, into.size()),
             "copying from the GPU");
 }
@@ -243,9 +307,9 @@ int GpuKernel::resident_blocks(const LaunchShape& shape) const {
   return std::min(clusters, blocks / shape.cluster_blocks) * shape.cluster_blocks;
 }
 
-void GpuKernel::launch(const LaunchShape& shape, const void* argument) const {
+void GpuKernel::launch(const LaunchShape& shape, const void* argument, const GpuStream& stream) const {
   const DriverApi& api = driver_api();
-  const LaunchConfig config{shape};
+  const LaunchConfig config{shape, stream};
   void* parameter = const_cast<void*>(argument);
   const CUresult result = api.cuLaunchKernelEx(config.get(), static_cast<CUfunction>(function_), &parameter, nullptr);
   if (result == CUDA_SUCCESS) return;

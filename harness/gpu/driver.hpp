@@ -32,6 +32,10 @@ struct GpuProperties {
 [[nodiscard]] int gpu_count();
 [[nodiscard]] GpuProperties gpu_properties(int ordinal);
 
+// What one GPU can do with another's memory.
+enum class PeerLink : std::uint8_t { none, access, atomics };
+[[nodiscard]] PeerLink peer_link(int from, int to);
+
 // Makes a GPU's primary context current on this thread. All that follows needs one, and must not outlive it.
 class GpuContext {
  public:
@@ -40,6 +44,12 @@ class GpuContext {
   [[nodiscard]] std::size_t free_memory() const;
   void synchronize() const;
   [[nodiscard]] bool idle() const;  // all launched work has ended; does not block
+
+  // While it lasts, this context is current. Then the one before is again.
+  using Visit = std::shared_ptr<void>;
+  [[nodiscard]] Visit visit() const;
+  // Lets this GPU's kernels use the peer's memory.
+  void reach(const GpuContext& peer) const;
 
  private:
   GpuProperties properties_;
@@ -74,12 +84,36 @@ class MappedBuffer {
   std::size_t size_ = 0;
 };
 
+// Left as it is constructed, it is the default stream of whichever context is current.
+class GpuStream {
+ public:
+  // One that neither waits for the default stream, nor holds it up.
+  [[nodiscard]] static GpuStream create();
+  [[nodiscard]] void* handle() const { return handle_.get(); }
+
+ private:
+  std::shared_ptr<void> handle_;
+};
+
+class GpuEvent {
+ public:
+  GpuEvent();
+  // The stream must be of the context that the event was made in.
+  void record(const GpuStream& stream) const;
+  // Later work in the stream, which may be any GPU's, waits for what was last recorded.
+  void hold_up(const GpuStream& stream) const;
+
+ private:
+  std::shared_ptr<void> handle_;
+};
+
 struct LaunchShape {
   int blocks = 1;
   int threads = 32;
   int shared_bytes = 0;  // dynamic
   int cluster_blocks = 1;
   bool cooperative = false;
+  bool dependent = false;  // a programmatic dependent launch
 };
 
 class GpuKernel {
@@ -89,7 +123,7 @@ class GpuKernel {
   // How many blocks of this shape the whole GPU holds at once, or 0 if none fits; `shape.blocks` is ignored.
   [[nodiscard]] int resident_blocks(const LaunchShape& shape) const;
   // `argument` points to the kernel's one parameter. Does not block.
-  void launch(const LaunchShape& shape, const void* argument) const;
+  void launch(const LaunchShape& shape, const void* argument, const GpuStream& stream = {}) const;
 
  private:
   std::shared_ptr<void> module_;

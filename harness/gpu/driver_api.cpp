@@ -2,7 +2,6 @@
 
 #include "harness/gpu/driver_api.hpp"
 
-#include "kernels/toolchain/search.hpp"
 #include "litmus/support/error.hpp"
 
 namespace dogcat {

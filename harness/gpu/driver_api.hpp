@@ -29,6 +29,17 @@ struct DriverApi {
   DOGCAT_DRIVER_FUNCTION(cuDevicePrimaryCtxRelease_v2);
   DOGCAT_DRIVER_FUNCTION(cuCtxSetCurrent);
   DOGCAT_DRIVER_FUNCTION(cuCtxGetDevice);
+  DOGCAT_DRIVER_FUNCTION(cuCtxPushCurrent_v2);
+  DOGCAT_DRIVER_FUNCTION(cuCtxPopCurrent_v2);
+  DOGCAT_DRIVER_FUNCTION(cuDeviceCanAccessPeer);
+  DOGCAT_DRIVER_FUNCTION(cuDeviceGetP2PAttribute);
+  DOGCAT_DRIVER_FUNCTION(cuCtxEnablePeerAccess);
+  DOGCAT_DRIVER_FUNCTION(cuStreamCreate);
+  DOGCAT_DRIVER_FUNCTION(cuStreamDestroy_v2);
+  DOGCAT_DRIVER_FUNCTION(cuStreamWaitEvent);
+  DOGCAT_DRIVER_FUNCTION(cuEventCreate);
+  DOGCAT_DRIVER_FUNCTION(cuEventDestroy_v2);
+  DOGCAT_DRIVER_FUNCTION(cuEventRecord);
   DOGCAT_DRIVER_FUNCTION(cuStreamSynchronize);
   DOGCAT_DRIVER_FUNCTION(cuStreamQuery);
   DOGCAT_DRIVER_FUNCTION(cuMemGetInfo_v2);

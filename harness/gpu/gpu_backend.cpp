@@ -13,6 +13,7 @@
 #include "harness/gpu/workspace.hpp"
 #include "harness/waves/wave_executable.hpp"
 #include "kernels/audit/audit.hpp"
+#include "kernels/audit/body_audit.hpp"
 #include "kernels/emit/barriers.hpp"
 #include "kernels/emit/emitter.hpp"
 #include "kernels/emit/runnable.hpp"
@@ -35,14 +36,15 @@ constexpr Seconds longest_launch{0.02};
 
 class GpuExecutable final : public Executable {
  public:
-  GpuExecutable(Workspace& workspace, const Test& test, KernelSource kernel, std::string cubin,
+  GpuExecutable(Workspace& workspace, const Test& test, KernelSource kernel, CompiledKernel compiled,
                 OutcomePredicate is_target)
       : workspace_{workspace},
         test_{test},
         entry_{std::move(kernel.entry)},
         layout_{kernel.layout},
         codebook_{std::move(kernel.codebook)},
-        cubin_{std::move(cubin)},
+        cubin_{std::move(compiled.cubin)},
+        ptx_{test.has_cpp_bodies() ? std::move(compiled.ptx) : ""},
         is_target_{std::move(is_target)},
         knobs_{test, layout_},
         host_roles_{test, codebook_, workspace.context.properties().host_native_atomics} {
@@ -55,7 +57,10 @@ class GpuExecutable final : public Executable {
 
   [[nodiscard]] Seconds trial_time() const override { return Seconds{layout_.has_host_memory != 0 ? 0.002 : 0.0003}; }
 
-  [[nodiscard]] std::optional<Audit> audit() const override { return audit_kernel(test_, cubin_); }
+  [[nodiscard]] std::optional<Audit> audit() const override {
+    if (!test_.has_cpp_bodies()) return audit_kernel(test_, cubin_);
+    return audit_bodies(test_, {cubin_, ptx_}, entry_, workspace_.context.properties().arch);
+  }
 
   [[nodiscard]] std::string machine_code() const override { return machine_code_of(cubin_); }
 
@@ -153,6 +158,7 @@ class GpuExecutable final : public Executable {
   engine::Layout layout_;
   Codebook codebook_;
   std::string cubin_;
+  std::string ptx_;  // only for the audit of bodies
   OutcomePredicate is_target_;
   GpuKnobs knobs_;
   HostRoles host_roles_;
@@ -164,8 +170,9 @@ class GpuExecutable final : public Executable {
 
 class GpuBackend final : public Backend {
  public:
-  GpuBackend(int ordinal, CppOptions options)
+  GpuBackend(int ordinal, CppOptions options, bool folds_gpus)
       : workspace_{ordinal},
+        wave_gpus_{workspace_.context, folds_gpus},
         options_{std::move(options)},
         compiler_{compiler_version(workspace_.context.properties().arch)} {}
 
@@ -186,11 +193,14 @@ class GpuBackend final : public Backend {
 
   [[nodiscard]] std::unique_ptr<Executable> prepare(const Test& test, OutcomePredicate is_target) override {
     if (test.is_compiled()) return prepare_compiled(compile(test), std::move(is_target));
+    if (table_needs_waves(test))
+      return prepare_waves(admitted_to_waves(test, wave_gpus_.arch()), std::move(is_target), wave_gpus_);
     KernelSource kernel = emit_kernel(test);
     require_support(kernel);
     require_assembles(test, workspace_.context.properties().arch);
-    std::string cubin = compile_kernel({.source = kernel.source, .arch = workspace_.context.properties().arch}).cubin;
-    return std::make_unique<GpuExecutable>(workspace_, test, std::move(kernel), std::move(cubin), std::move(is_target));
+    CompiledKernel compiled = compile_kernel({.source = kernel.source, .arch = workspace_.context.properties().arch});
+    return std::make_unique<GpuExecutable>(workspace_, test, std::move(kernel), std::move(compiled),
+                                           std::move(is_target));
   }
 
  private:
@@ -198,12 +208,10 @@ class GpuBackend final : public Backend {
     const int arch = workspace_.context.properties().arch;
     if (std::optional<TableKernel> kernel = bodies_for_table_engine(test, options_, arch)) {
       require_support(kernel->source);
-      return std::make_unique<GpuExecutable>(workspace_, test, std::move(kernel->source),
-                                             std::move(kernel->compiled.cubin), std::move(is_target));
+      return std::make_unique<GpuExecutable>(workspace_, test, std::move(kernel->source), std::move(kernel->compiled),
+                                             std::move(is_target));
     }
-    return prepare_waves(test, arch, std::move(is_target), [this]() -> WaveSpace& {
-      return wave_space_ ? *wave_space_ : wave_space_.emplace(workspace_.context);
-    });
+    return prepare_waves(test, std::move(is_target), wave_gpus_);
   }
 
   void require_support(const KernelSource& kernel) const {
@@ -218,15 +226,15 @@ class GpuBackend final : public Backend {
   }
 
   Workspace workspace_;
-  std::optional<WaveSpace> wave_space_;  // taken when a test first needs it
+  WaveGpus wave_gpus_;
   CppOptions options_;
   std::string compiler_;
 };
 
 }  // namespace
 
-std::unique_ptr<Backend> make_gpu_backend(int ordinal, const CppOptions& options) {
-  return std::make_unique<GpuBackend>(ordinal, options);
+std::unique_ptr<Backend> make_gpu_backend(int ordinal, const CppOptions& options, bool folds_gpus) {
+  return std::make_unique<GpuBackend>(ordinal, options, folds_gpus);
 }
 
 }  // namespace dogcat

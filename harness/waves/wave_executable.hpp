@@ -1,16 +1,17 @@
-// wave_executable.hpp: runs launches, and the bodies that the engine for tables cannot, in waves of whole blocks.
+// wave_executable.hpp: runs launches, and what the engine for tables cannot, in waves of whole blocks.
 #pragma once
 
-#include <functional>
 #include <memory>
 
 #include "harness/backend.hpp"
-#include "harness/waves/wave_runner.hpp"
+#include "harness/waves/wave_gpus.hpp"
 
 namespace dogcat {
 
-// `space` is called on the thread that has the GPU's context, when the test first runs.
-[[nodiscard]] std::unique_ptr<Executable> prepare_waves(const Test& test, int arch, OutcomePredicate is_target,
-                                                        std::function<WaveSpace&()> space);
+// `test` has its code and workload.
+[[nodiscard]] std::unique_ptr<Executable> prepare_waves(const Test& test, OutcomePredicate is_target, WaveGpus& gpus);
+
+// As table_for_waves(), but it also refuses a table in which the model finds what no bound would end or contain.
+[[nodiscard]] Test admitted_to_waves(const Test& table, int arch);
 
 }  // namespace dogcat

@@ -1,10 +1,9 @@
 #include "harness/waves/wave_runner.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
+#include <array>
+#include <limits>
 
-#include "kernels/toolchain/compiler.hpp"
 #include "litmus/support/error.hpp"
 
 namespace dogcat {
@@ -12,97 +11,129 @@ namespace {
 
 using wave::u32;
 using wave::u64;
+using Clock = std::chrono::steady_clock;
 
-constexpr std::size_t instance_space_bytes = 256 << 20;
-constexpr int threads_between_waves = 64;
+constexpr u32 usual_loop_limit = 1 << 14;
+constexpr u32 trapping_loop_limit = 1 << 20;  // where running out costs the whole test
+constexpr WaveRunner::Seconds longest_batch{0.02};
+constexpr int any_blocks_per_sm = 64;
 
-LaunchShape shape_for(const WaveKernel& kernel, int instances) {
-  return {.blocks = kernel.blocks * instances,
-          .threads = kernel.threads,
-          .shared_bytes = kernel.dynamic_shared_bytes,
-          .cluster_blocks = kernel.cluster_blocks};
+wave::KernelArguments with_limits(wave::KernelArguments arguments, u32 loop_limit, bool patient) {
+  constexpr double nanoseconds_a_round = 2000;
+  const double longest = WaveRunner::longest_wave.count() * 1e9;
+  arguments.loop_limit = loop_limit;
+  arguments.time_limit = static_cast<u32>(patient ? longest : std::min(loop_limit * nanoseconds_a_round, longest));
+  arguments.patient = patient ? 1 : 0;
+  return arguments;
 }
 
 }  // namespace
 
-std::string between_waves_cubin(int arch) {
-  return compile_kernel({.source = "#include \"between_waves.cu\"\n", .arch = arch}).cubin;
-}
-
-WaveSpace::WaveSpace(const GpuContext& context)
-    : gpu{context.properties()},
-      between_waves{between_waves_cubin(gpu.arch), "between_waves"},
-      instances{std::min(instance_space_bytes, context.free_memory() / 4)} {}
-
-WaveRunner::WaveRunner(WaveSpace& space, const WaveProgram& program, const std::vector<std::string>& images)
-    : space_{space},
-      program_{program},
-      key_words_{wave::key_header_words + program.memory.key_words().size()},
+WaveRunner::WaveRunner(const std::vector<WaveSpace*>& spaces, const WavePlan& plan,
+                       const std::vector<std::string>& images)
+    : home_{*spaces.front()},
+      plan_{plan},
+      streams_{spaces, plan, images},
+      key_words_{wave::key_header_words + plan.key_words.size()},
       known_buffer_{wave::most_known_outcomes * key_words_ * sizeof(u32)} {
-  const InstanceMemory& memory = program.memory;
-  most_instances_ = static_cast<int>(std::min<u64>(
-      {WaveSpace::most_instances, space.instances.size() / std::max<u64>(memory.bytes(), 1), most_in_a_batch()}));
+  u64 room = std::min<u64>(WaveSpace::most_instances, most_in_a_batch());
+  for (const WaveSpace* space : spaces) {
+    room = std::min<u64>(room, space->instances.size() / std::max<u64>(plan.instance_bytes, 1));
+  }
+  most_instances_ = static_cast<int>(room);
   if (most_instances_ == 0) throw Unsupported{"its locations and variables take too much memory"};
-  kernels_.reserve(images.size());
-  for (std::size_t index = 0; index < images.size(); ++index) {
-    const WaveKernel& kernel = program.kernels[index];
-    const int resident = kernels_.emplace_back(images[index], kernel.entry).resident_blocks(shape_for(kernel, 1));
-    if (resident < kernel.blocks) {
-      throw Unsupported{fmt::format("its {} blocks do not fit on this GPU at once", kernel.blocks)};
-    }
-    most_instances_ = std::min(most_instances_, resident / kernel.blocks);
+  if (streams_.resident_instances(any_blocks_per_sm) == 0)
+    throw Unsupported{"its blocks do not fit on this GPU at once"};
+
+  std::vector<wave::Word> words;
+  words.reserve(plan.key_words.size());
+  for (const KeyWord& word : plan.key_words) {
+    words.push_back(
+        {spaces[word.gpu]->instances.address() - home_.instances.address() + word.span.offset, word.span.bytes});
   }
   const auto upload = [&](const auto& table) {
     DeviceBuffer& buffer = tables_.emplace_back(std::span{table}.size_bytes());
     buffer.write(0, std::as_bytes(std::span{table}));
     return buffer.address();
   };
-  between_ = {.memory = space.instances.address(),
-              .records = space.records.address(),
-              .instance_bytes = memory.bytes(),
-              .slots = upload(memory.slot_spans()),
-              .image = upload(memory.image()),
-              .words = upload(memory.key_words()),
+  between_ = {.instance_bytes = plan.instance_bytes,
+              .slots = upload(plan.slots),
+              .image = upload(plan.image),
+              .words = upload(words),
               .known = known_buffer_.address(),
               .counts = counts_buffer_.address(),
-              .log = space.log.address(),
-              .slot_count = static_cast<u32>(memory.slots().size()),
+              .log = home_.log.address(),
+              .slot_count = static_cast<u32>(plan.slots.size()),
               .key_words = static_cast<u32>(key_words_)};
 }
 
-int WaveRunner::instances(int blocks_per_sm, int fill_percent) const {
-  std::int64_t count = most_instances_;
-  for (const WaveKernel& kernel : program_.kernels) {
-    count = std::min(count, std::int64_t{blocks_per_sm} * space_.gpu.multiprocessors / kernel.blocks);
-  }
-  return static_cast<int>(std::clamp<std::int64_t>(count * fill_percent / 100, 1, most_instances_));
+const Stop& WaveRunner::stop(u32 number) const {
+  if (number > plan_.stops.size()) throw RunError{"the kernel wrote outside its locations"};
+  return plan_.stops[number - 1];
 }
 
-std::uint64_t WaveRunner::most_in_a_batch() const { return space_.log.size() / sizeof(u32) / key_words_; }
+int WaveRunner::width_for(const WaveStress& stress) const {
+  const int fitting = std::min(streams_.resident_instances(stress.blocks_per_sm), most_instances_);
+  return std::max(fitting * stress.fill_percent / 100, 1);
+}
 
-void WaveRunner::launch_wave(wave::KernelArguments arguments, int width) const {
-  arguments.memory = space_.instances.address();
-  arguments.records = space_.records.address();
-  arguments.scratch = space_.scratch.address();
-  for (std::size_t index = 0; index < kernels_.size(); ++index) {
-    LaunchShape shape = shape_for(program_.kernels[index], width);
-    // Then the driver promises that no block waits for one that has yet to start.
-    shape.cooperative = arguments.patient != 0 && shape.cluster_blocks == 1 && space_.gpu.cooperative_launch;
-    kernels_[index].launch(shape, &arguments);
+std::uint64_t WaveRunner::most_in_a_batch() const { return home_.log.size() / sizeof(u32) / key_words_; }
+
+// A long loop needs a higher limit, but one that never ends would only be slower under it. So a higher limit is kept
+// if it lets most of the stopped instances finish.
+u32 WaveRunner::find_loop_limit(const WaveStress& stress) {
+  if (plan_.stops_trap) return trapping_loop_limit;
+  u32 best = usual_loop_limit;
+  std::ptrdiff_t fewest = std::numeric_limits<std::ptrdiff_t>::max();
+  for (u32 limit = usual_loop_limit; limit <= highest_loop_limit; limit *= 4) {
+    const auto start = Clock::now();
+    const std::vector<wave::Record> records = try_wave(stress, limit, false);
+    const auto stopped_in = [&](Stop::Kind kind) {
+      return std::ranges::count_if(
+          records, [&](const wave::Record& each) { return each.stop != 0 && stop(each.stop).kind == kind; });
+    };
+    const std::ptrdiff_t working = stopped_in(Stop::Kind::work);
+    const std::ptrdiff_t stopped = working + stopped_in(Stop::Kind::wait);
+    if (stopped <= fewest / 2) {
+      best = limit;
+      fewest = stopped;
+    }
+    if (stopped == 0 || Clock::now() - start > (working > 0 ? longest_wave / 4 : longest_batch / 4)) break;
   }
+  return best;
+}
+
+// Batches grow for as long as the time allows, since each ends with a wait for the GPU.
+KeyCounts WaveRunner::run(const WaveStress& stress, Seconds time, std::uint64_t most_instances) {
+  if (loop_limit_ == 0) loop_limit_ = find_loop_limit(stress);
+  wave::KernelArguments arguments = with_limits(stress.arguments, loop_limit_, false);
+  const int width = width_for(stress);
+  const auto start = Clock::now();
+  KeyCounts counts;
+  std::uint64_t done = 0;
+  for (std::uint64_t waves = 1; waves > 0 && done < most_instances;) {
+    const std::uint64_t batch = std::min({waves * width, most_instances - done, most_in_a_batch()});
+    run_batch(arguments, width, batch, counts);
+    done += batch;
+    arguments.seed = arguments.seed * 1664525 + 1013904223;
+    const Seconds spent = Clock::now() - start;
+    const double affordable = (std::min(time, longest_batch) - spent) / spent * static_cast<double>(done) / width;
+    waves = static_cast<std::uint64_t>(std::clamp(affordable, 0.0, 8.0 * static_cast<double>(waves)));
+  }
+  return counts;
 }
 
 void WaveRunner::launch_between(int finished, int width) {
   between_.finished = finished;
-  space_.between_waves.launch({.blocks = width, .threads = threads_between_waves}, &between_);
+  streams_.launch_between(between_, width);
 }
 
-void WaveRunner::run(wave::KernelArguments arguments, int width, std::uint64_t total, KeyCounts& counts) {
+void WaveRunner::run_batch(wave::KernelArguments arguments, int width, std::uint64_t total, KeyCounts& counts) {
   counts_buffer_.zero(0, counts_buffer_.size());
   launch_between(0, width);
   for (std::uint64_t done = 0; done < total; done += width) {
     const int now = static_cast<int>(std::min<std::uint64_t>(width, total - done));
-    launch_wave(arguments, now);
+    streams_.launch_wave(arguments, now);
     launch_between(now, width);
     arguments.seed += WaveSpace::most_instances;
   }
@@ -118,7 +149,7 @@ void WaveRunner::collect(KeyCounts& counts) {
   }
   if (counted.back() == 0) return;
   std::vector<u32> log(counted.back() * key_words_);
-  space_.log.read(0, std::as_writable_bytes(std::span{log}));
+  home_.log.read(0, std::as_writable_bytes(std::span{log}));
   KeyCounts logged;
   const auto words = static_cast<std::ptrdiff_t>(key_words_);
   for (auto key = log.begin(); key != log.end(); key += words) ++logged[{key, key + words}];
@@ -133,11 +164,12 @@ void WaveRunner::collect(KeyCounts& counts) {
   between_.known_count = static_cast<u32>(known_.size());
 }
 
-std::vector<wave::Record> WaveRunner::try_wave(const wave::KernelArguments& arguments, int width) {
+std::vector<wave::Record> WaveRunner::try_wave(const WaveStress& stress, u32 loop_limit, bool patient) {
+  const int width = width_for(stress);
   launch_between(0, width);
-  launch_wave(arguments, width);
+  streams_.launch_wave(with_limits(stress.arguments, loop_limit, patient), width);
   std::vector<wave::Record> records(width);
-  space_.records.read(0, std::as_writable_bytes(std::span{records}));
+  home_.records.read(0, std::as_writable_bytes(std::span{records}));
   return records;
 }
 

@@ -1,60 +1,57 @@
-// wave_runner.hpp: launches waves of a rewritten test on a GPU, and counts the keys of their outcomes exactly.
+// wave_runner.hpp: launches waves of a rewritten test, and counts the keys of their outcomes exactly. An exported file
+// holds this code, and all that it includes, so none of it may need more than the standard library and the driver.
 #pragma once
 
+#include <chrono>
 #include <map>
-#include <optional>
+#include <vector>
 
-#include "harness/gpu/driver.hpp"
-#include "kernels/rewrite/wave_program.hpp"
+#include "harness/waves/wave_streams.hpp"
 
 namespace dogcat {
-
-// What all tests on one GPU use in turn. Each resets its instances before every wave, so none can spoil another's
-// count.
-struct WaveSpace {
-  static constexpr std::size_t most_instances = 1 << 14;
-
-  explicit WaveSpace(const GpuContext& context);
-
-  GpuProperties gpu;
-  GpuKernel between_waves;
-  DeviceBuffer instances;
-  DeviceBuffer records{most_instances * sizeof(wave::Record)};
-  DeviceBuffer scratch{wave::scratch_bytes};
-  DeviceBuffer log{16 << 20};
-};
-
-// Cached on disk, so asking early keeps the compiler out of the first test's time.
-std::string between_waves_cubin(int arch);
 
 using OutcomeKey = std::vector<wave::u32>;
 using KeyCounts = std::map<OutcomeKey, std::uint64_t>;
 
+struct WaveStress {
+  int blocks_per_sm = 1;
+  int fill_percent = 100;
+  wave::KernelArguments arguments{};  // the seed, the chances and what they apply to
+};
+
 class WaveRunner {
  public:
-  // `images` holds a cubin, or PTX, for each of the program's kernels. Throws Unsupported if no instance fits.
-  WaveRunner(WaveSpace& space, const WaveProgram& program, const std::vector<std::string>& images);
+  using Seconds = std::chrono::duration<double>;
+  static constexpr Seconds longest_wave{0.5};  // which a display's watchdog can still bear
+  static constexpr wave::u32 highest_loop_limit = 1 << 28;
 
-  // As many as can all be resident, within these limits; at least one.
-  [[nodiscard]] int instances(int blocks_per_sm, int fill_percent) const;
-  // How many instances run() may be given in all.
-  [[nodiscard]] std::uint64_t most_in_a_batch() const;
+  // As for WaveStreams. Throws Unsupported if no instance fits.
+  WaveRunner(const std::vector<WaveSpace*>& spaces, const WavePlan& plan, const std::vector<std::string>& images);
 
-  // Runs `total` instances, in waves of `width`, and adds them to `counts`.
-  void run(wave::KernelArguments arguments, int width, std::uint64_t total, KeyCounts& counts);
+  // Runs at least one instance, and ends at whichever limit comes first, or after 20 ms.
+  [[nodiscard]] KeyCounts run(const WaveStress& stress, Seconds time, std::uint64_t most_instances);
   // Runs one wave that is counted nowhere.
-  [[nodiscard]] std::vector<wave::Record> try_wave(const wave::KernelArguments& arguments, int width);
+  [[nodiscard]] std::vector<wave::Record> try_wave(const WaveStress& stress, wave::u32 loop_limit, bool patient);
+
+  // 0 until the first run has found it.
+  [[nodiscard]] wave::u32 loop_limit() const { return loop_limit_; }
+  // Throws RunError for a number that no kernel gives.
+  [[nodiscard]] const Stop& stop(wave::u32 number) const;
 
  private:
-  void launch_wave(wave::KernelArguments arguments, int width) const;
+  [[nodiscard]] int width_for(const WaveStress& stress) const;
+  [[nodiscard]] std::uint64_t most_in_a_batch() const;
+  [[nodiscard]] wave::u32 find_loop_limit(const WaveStress& stress);
+  void run_batch(wave::KernelArguments arguments, int width, std::uint64_t total, KeyCounts& counts);
   void launch_between(int finished, int width);
   void collect(KeyCounts& counts);
 
-  WaveSpace& space_;
-  const WaveProgram& program_;
-  std::vector<GpuKernel> kernels_;
-  int most_instances_ = 0;
+  WaveSpace& home_;
+  const WavePlan& plan_;
+  WaveStreams streams_;
   std::size_t key_words_;
+  int most_instances_ = 0;
+  wave::u32 loop_limit_ = 0;
   std::vector<DeviceBuffer> tables_;
   DeviceBuffer known_buffer_;
   DeviceBuffer counts_buffer_{(wave::most_known_outcomes + 1) * sizeof(wave::u64)};

@@ -39,7 +39,6 @@ Audit audit_sass(const Test& test, std::string_view sass, std::string_view machi
 }
 
 Audit audit_kernel(const Test& test, const std::string& cubin) {
-  if (test.has_cpp_bodies()) return not_audited("a C++ body does not say which accesses to expect");
   try {
     return audit_sass(test, disassemble(cubin), machine_code_of(cubin));
   } catch (const RunError& error) {

@@ -10,7 +10,7 @@ __device__ T* at(u64 address) {
 
 __device__ u32 key_word(const BetweenArguments& arguments, u64 memory, const Record& record, u32 index) {
   if (index < key_header_words) return index == 0 ? record.stop : record.threads;
-  const Span word = at<Span>(arguments.words)[index - key_header_words];
+  const Word word = at<Word>(arguments.words)[index - key_header_words];
   const u64 address = memory + word.offset;
   return word.bytes == 4   ? *at<u32>(address)
          : word.bytes == 2 ? *at<unsigned short>(address)
@@ -54,7 +54,7 @@ extern "C" __global__ void between_waves(const BetweenArguments arguments) {
   if (threadIdx.x != 0) return;
   u32 now;
   asm volatile("mov.u32 %0, %%globaltimer_lo;" : "=r"(now));
-  record = {0, 0, now, 0, 0};
+  record = {0, 0, now, 0, 0, 0};
 }
 
 }  // namespace dogcat::wave

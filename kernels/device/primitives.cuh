@@ -22,6 +22,21 @@ DOGCAT_DEVICE T* global_pointer(u64 address) {
 
 DOGCAT_DEVICE u32 shared_address(const void* pointer) { return static_cast<u32>(__cvta_generic_to_shared(pointer)); }
 
+#if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 900
+// The same for the shared memory of any block of the cluster, and back.
+DOGCAT_DEVICE u32 cluster_address(const void* pointer) {
+  u64 address;
+  asm("cvta.to.shared::cluster.u64 %0, %1;" : "=l"(address) : "l"(pointer));
+  return static_cast<u32>(address);
+}
+
+DOGCAT_DEVICE char* cluster_pointer(u32 address) {
+  char* pointer;
+  asm("cvta.shared::cluster.u64 %0, %1;" : "=l"(pointer) : "l"(u64{address}));
+  return pointer;
+}
+#endif
+
 DOGCAT_DEVICE u32 load_relaxed(u64 address) {
   u32 value;
   asm volatile("ld.relaxed.gpu.global.u32 %0, [%1];" : "=r"(value) : "l"(address) : "memory");

@@ -7,6 +7,7 @@
 #include <tuple>
 
 #include "kernels/emit/runnable.hpp"
+#include "litmus/ir/any_instruction.hpp"
 #include "litmus/ir/flow_graph.hpp"
 #include "litmus/support/error.hpp"
 
@@ -19,6 +20,8 @@ using BarrierName = std::tuple<int, int, int, std::optional<Value>>;  // GPU, bl
 // For each participant, the instructions. Its n-th arrival meets the others' n-th.
 using BarrierUses = std::map<int, std::vector<int>>;
 using NamedBarriers = std::map<BarrierName, BarrierUses>;
+
+bool is_listed(const Instruction& step) { return step.is_barrier() && step.barrier_kind == BarrierKind::listed; }
 
 BarrierName barrier_name(const Thread& thread, const Instruction& barrier) {
   if (thread.placement.host) throw Unsupported{"a host thread has no block barrier"};
@@ -35,12 +38,11 @@ BarrierName barrier_name(const Thread& thread, const Instruction& barrier) {
 
 // Those that have at least two participants.
 NamedBarriers shared_barriers(const Test& test) {
-  require_runnable_instructions(test);
   NamedBarriers barriers;
   for (int index = 0; index < std::ssize(test.threads); ++index) {
     const Thread& thread = test.threads[index];
     for (int step = 0; step < std::ssize(thread.code); ++step) {
-      if (thread.code[step].is_barrier()) barriers[barrier_name(thread, thread.code[step])][index].push_back(step);
+      if (is_listed(thread.code[step])) barriers[barrier_name(thread, thread.code[step])][index].push_back(step);
     }
   }
   std::erase_if(barriers, [](const auto& barrier) { return barrier.second.size() < 2; });
@@ -123,7 +125,7 @@ class BarrierFlags {
       thread.code.clear();
       std::map<BarrierName, int> arrivals;  // a register for each
       for (const Instruction& step : test_.threads[index].code) {
-        if (!step.is_barrier()) {
+        if (!is_listed(step)) {
           thread.code.push_back(step);
           continue;
         }
@@ -180,10 +182,31 @@ class BarrierFlags {
 }  // namespace
 
 PlayedTest plan_barriers(const Test& test) {
+  require_runnable_instructions(test);
   if (std::optional<BarrierMap> map = hardware_barriers(test)) return {test, std::move(*map)};
   return {with_barriers_as_flags(test), {}, static_cast<int>(test.locations.size())};
 }
 
 Test with_barriers_as_flags(const Test& test) { return BarrierFlags{test}.rewrite(); }
+
+bool whole_blocks_meet(const Test& test) {
+  const auto is_counted = [](const Instruction& step) {
+    return step.is_barrier() && step.barrier_kind == BarrierKind::block;
+  };
+  const NamedBarriers barriers = shared_barriers(test);
+  if (!barriers.empty() && any_instruction(test, is_counted)) return false;
+  for (const Thread& thread : test.threads) {
+    const auto neighbours = std::ranges::count_if(test.threads, [&](const Thread& other) {
+      return !other.placement.host && reaches(Scope::cta, thread.placement, other.placement);
+    });
+    for (const Instruction& step : thread.code) {
+      if (!is_listed(step) || neighbours == 1) continue;
+      const auto barrier = barriers.find(barrier_name(thread, step));
+      if (step.opcode != Opcode::barrier_sync || barrier == barriers.end() || std::ssize(barrier->second) != neighbours)
+        return false;
+    }
+  }
+  return true;
+}
 
 }  // namespace dogcat

@@ -33,4 +33,7 @@ struct PlayedTest {
 // in one new location, and in new registers, after the test's own. Throws as plan_barriers() does.
 [[nodiscard]] Test with_barriers_as_flags(const Test& test);
 
+// Whether every use of a listed barrier is a meeting of all the threads of its block, as __syncthreads() is.
+[[nodiscard]] bool whole_blocks_meet(const Test& test);
+
 }  // namespace dogcat

@@ -8,6 +8,7 @@
 
 #include "kernels/emit/loops.hpp"
 #include "kernels/emit/role.hpp"
+#include "kernels/emit/runnable.hpp"
 #include "litmus/ir/any_instruction.hpp"
 #include "litmus/support/error.hpp"
 
@@ -19,15 +20,7 @@ using emit::joined;
 
 void require_runnable(const Test& test) {
   if (!test.launches.empty()) throw Unsupported{"a launch runs from its own PTX, which `dogcat show --ptx` prints"};
-  const auto exotic_proxy = [](const Instruction& step) {
-    return step.proxy == Proxy::surface || step.proxy == Proxy::texture || step.proxy == Proxy::constant;
-  };
-  const auto second_address = [&](const Instruction& step) {
-    return step.accesses_memory() && step.address.alias >= 0 && test.aliases[step.address.alias].virtual_address != 0;
-  };
-  if (any_instruction(test, exotic_proxy))
-    throw Unsupported{"surface, texture and constant proxies can be checked but not run"};
-  if (any_instruction(test, second_address)) throw Unsupported{"virtual aliases can be checked but not run"};
+  require_ordinary_addresses(test);
   if (std::ssize(test.locations) > engine::max_locations) throw Unsupported{"a GPU run has room for 64 locations"};
   for (const Thread& thread : test.threads) {
     if (thread.body && thread.placement.host) throw Unsupported{"a C++ body cannot run on the host"};

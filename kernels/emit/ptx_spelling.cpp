@@ -3,78 +3,13 @@
 
 #include <algorithm>
 
+#include "kernels/emit/inline_asm.hpp"
 #include "kernels/emit/text.hpp"
 #include "litmus/support/error.hpp"
 #include "litmus/syntax/printer.hpp"
 
 namespace dogcat::emit {
 namespace {
-
-// Builds one asm statement. Outputs must all be added before the first input.
-class InlineAsm {
- public:
-  std::string output(const std::string& variable, Type type) {
-    if (type.bytes == 16) {
-      const std::string low = output_word("u64", 'l');
-      const std::string high = output_word("u64", 'l');
-      after_ += fmt::format(" {} = join<u128>(o{}, o{});", variable, outputs_.size() - 2, outputs_.size() - 1);
-      prologue_ += ".reg .b128 result; ";
-      epilogue_ += fmt::format(" mov.b128 {{{}, {}}}, result;", low, high);
-      return "result";
-    }
-    const std::string name = output_word(carrier(type), constraint(type));
-    after_ += fmt::format(" {} = {};", variable, as_bits(fmt::format("o{}", outputs_.size() - 1), type));
-    return name;
-  }
-
-  std::string input(const std::string& bits, Type type) {
-    if (type.bytes < 16) {
-      const bool floating = type.kind == TypeKind::floating;
-      return input_word(floating ? as_number(bits, type) : fmt::format("{}({})", carrier(type), bits),
-                        constraint(type));
-    }
-    const std::string low = input_word(fmt::format("u64({})", bits), 'l');
-    const std::string high = input_word(fmt::format("u64({} >> 64)", bits), 'l');
-    std::string name = fmt::format("wide{}", inputs_.size());
-    prologue_ += fmt::format(".reg .b128 {0}; mov.b128 {0}, {{{1}, {2}}}; ", name, low, high);
-    return name;
-  }
-
-  std::string input_word(const std::string& expression, char letter) {
-    inputs_.push_back(fmt::format("\"{}\"({})", letter, expression));
-    return fmt::format("%{}", outputs_.size() + inputs_.size() - 1);
-  }
-
-  [[nodiscard]] std::string statement(const std::string& instruction) const {
-    const std::string ptx = prologue_.empty() ? instruction : "{ " + prologue_ + instruction + epilogue_ + " }";
-    const std::string call =
-        fmt::format(R"(asm volatile("{}" : {} : {} : "memory");)", ptx, joined(outputs_), joined(inputs_));
-    return outputs_.empty() ? call : "{ " + before_ + call + after_ + " }";
-  }
-
- private:
-  static std::string carrier(Type type) {
-    return type.kind == TypeKind::floating ? number_type(type) : bits_type(std::max(type.bytes, 2));
-  }
-
-  static char constraint(Type type) {
-    if (type.kind == TypeKind::floating) return type.bytes == 4 ? 'f' : 'd';
-    return type.bytes == 8 ? 'l' : type.bytes == 4 ? 'r' : 'h';
-  }
-
-  std::string output_word(const std::string& type, char letter) {
-    before_ += fmt::format("{} o{}; ", type, outputs_.size());
-    outputs_.push_back(fmt::format("\"={}\"(o{})", letter, outputs_.size()));
-    return fmt::format("%{}", outputs_.size() - 1);
-  }
-
-  std::vector<std::string> outputs_;
-  std::vector<std::string> inputs_;
-  std::string before_;  // C++ around the statement
-  std::string after_;
-  std::string prologue_;  // PTX around the instruction
-  std::string epilogue_;
-};
 
 std::string ordering(const Instruction& instruction) {
   if (instruction.proxy == Proxy::non_coherent) return "";
@@ -93,6 +28,7 @@ bool is_arithmetic(Arithmetic operation) {
 Type machine_type(const Instruction& instruction) {
   const Type type = instruction.type;
   if (!instruction.updates()) return {type.bytes == 16 ? TypeKind::bits : TypeKind::unsigned_int, type.bytes};
+  if (is_narrow_float(type)) return type;
   if (!is_arithmetic(instruction.arithmetic)) return {TypeKind::bits, type.bytes};
   const bool orders = instruction.arithmetic == Arithmetic::min || instruction.arithmetic == Arithmetic::max;
   const bool keeps_kind = type.kind == TypeKind::floating || (orders && type.kind == TypeKind::signed_int);
@@ -104,6 +40,7 @@ bool ptx_has_update(const Access& access) {
   const int bytes = update.type.bytes;
   const bool floating = update.type.kind == TypeKind::floating;
   const bool word = bytes == 4 || bytes == 8;
+  if (is_narrow_float(update.type)) return update.elements == 1 && update.arithmetic == Arithmetic::add;
   if (update.elements > 1) {
     return floating && bytes == 4 && update.arithmetic == Arithmetic::add && access.space != Space::shared;
   }
@@ -133,6 +70,7 @@ std::string mnemonic(const Access& access) {
   if (instruction.updates()) {
     text += "." + to_string(instruction.arithmetic == Arithmetic::sub ? Arithmetic::add : instruction.arithmetic);
   }
+  if (instruction.updates() && is_narrow_float(instruction.type)) text += ".noftz";
   if (instruction.elements > 1) text += fmt::format(".v{}", instruction.elements);
   return text + "." + to_string(machine_type(instruction));
 }
@@ -148,7 +86,8 @@ int oldest_arch(const Access& access) {
   if (instruction.bytes() > 16) return 100;
   const bool wide_update = instruction.updates() && (instruction.type.bytes == 16 || instruction.elements > 1);
   const bool cluster_scope = instruction.order != Order::weak && instruction.scope == Scope::cluster;
-  return wide_update || cluster_scope ? 90 : 70;
+  const bool is_bfloat = instruction.updates() && to_string(instruction.type).starts_with("bf");
+  return wide_update || cluster_scope || is_bfloat ? 90 : 70;
 }
 
 }  // namespace

@@ -9,7 +9,7 @@
 #include "kernels/emit/loops.hpp"
 #include "kernels/emit/runnable.hpp"
 #include "kernels/emit/source_lines.hpp"
-#include "litmus/ir/calculation.hpp"
+#include "kernels/emit/thread_writer.hpp"
 #include "litmus/support/error.hpp"
 
 namespace dogcat::emit {
@@ -21,23 +21,16 @@ bool is_remote(const Context& context, int location, int block) {
          context.seating.block_of_cta.at(where.home_cta) != block;
 }
 
-class RoleWriter {
+class RoleWriter final : ThreadWriter {
  public:
   RoleWriter(const Context& context, int index)
-      : context_{context},
-        index_{index},
-        thread_{context.test.threads[index]},
-        graph_{thread_.code},
+      : ThreadWriter{context.test, index},
+        context_{context},
         loops_{find_loops(context.test, index)},
         is_timed_{std::ranges::any_of(context.test.threads, can_time_out)},
         block_{context.seating.block_of_cta.at(thread_.placement.cta)} {}
 
   Statement write() {
-    for (int reg = 0; reg < std::ssize(thread_.registers); ++reg) {
-      const Register& info = thread_.registers[reg];
-      declarations_ += fmt::format("  [[maybe_unused]] {} r{} = {};\n", bits_type(info.type.bytes), reg,
-                                   literal(info.initial, info.type.bytes));
-    }
     thread_.body ? write_body_call() : write_code();
     std::string text =
         fmt::format("DOGCAT_DEVICE void play_P{}(const Instance& at, Actor& actor, u32 delay, bool live) {{\n", index_);
@@ -66,8 +59,8 @@ class RoleWriter {
  private:
   void write_body_call() {
     std::vector<std::string> arguments;
-    for (int location = 0; location < std::ssize(context_.test.locations); ++location) {
-      const Location& info = context_.test.locations[location];
+    for (int location = 0; location < std::ssize(test_.locations); ++location) {
+      const Location& info = test_.locations[location];
       locations_.insert(location);
       arguments.push_back(
           fmt::format("{}reinterpret_cast<{}*>(p{})", info.count > 1 ? "" : "*", number_type(info.type), location));
@@ -126,86 +119,28 @@ class RoleWriter {
   // ptxas may swap a weak access with its neighbours, which only a test about the compiler wants. Two accesses
   // in a row from one line of libcu++ share a row of the line table, so the audit could not tell them apart.
   [[nodiscard]] bool needs_pinning(const Instruction& access) const {
-    if (context_.test.spelling == Spelling::atomic_ref && access.order >= Order::relaxed) return true;
+    if (test_.spelling == Spelling::atomic_ref && access.order >= Order::relaxed) return true;
     const auto is_weak = [](const Instruction& step) { return step.accesses_memory() && step.order == Order::weak; };
-    return pauses_ && !context_.test.about_compiler && std::any_of(thread_.code.begin(), thread_.code.end(), is_weak);
+    return pauses_ && !test_.about_compiler && std::any_of(thread_.code.begin(), thread_.code.end(), is_weak);
   }
 
   void pause() {
     if (pauses_) code_ += "    pause(gap);\n";
   }
 
-  void add(const Statement& statement) {
-    min_arch_ = std::max(min_arch_, statement.min_arch);
-    code_ += fmt::format("#line {} \"P{}\"\n    {}\n{}\n", line_of({index_, step_}), index_, statement.text,
-                         resume_own_lines);
-  }
+  void between_pieces() override { pause(); }
 
-  [[nodiscard]] std::string read(const Operand& operand, Type type) const {
-    if (!operand.is_register()) return literal(operand.constant, type.bytes);
-    return converted(fmt::format("r{}", operand.reg), thread_.registers[operand.reg].type, type);
-  }
-
-  [[nodiscard]] std::string assignment(int reg, const std::string& bits, Type type) const {
-    return fmt::format("r{} = {};", reg, converted(bits, type, thread_.registers[reg].type));
-  }
-
-  void write_instruction(const Instruction& instruction) {
-    const Spelling spelling = context_.test.spelling;
-    const auto operand = [&](int which) { return read(instruction.operands[which], instruction.type); };
-    switch (instruction.opcode) {
-      case Opcode::fence:
-      case Opcode::proxy_fence:
-        add(spelling == Spelling::ptx ? ptx_fence(instruction) : cpp_fence(instruction, spelling));
-        break;
-      case Opcode::move: add({assignment(instruction.results[0], operand(0), instruction.type)}); break;
-      case Opcode::compute: write_calculation(instruction); break;
-      // The jump keeps an unused label from a warning; CUDA 12 allows no [[maybe_unused]] here.
-      case Opcode::label: code_ += fmt::format("  goto step{0}; step{0}:;\n", step_); break;
-      case Opcode::jump: add({jump()}); break;
-      case Opcode::branch:
-        add({fmt::format("if ({}) {}", compared(instruction.relation, instruction.type, operand(0), operand(1)),
-                         jump())});
-        break;
-      case Opcode::barrier_sync:
-      case Opcode::barrier_arrive: write_barrier(instruction); break;
-      case Opcode::load:
-      case Opcode::store:
-      case Opcode::atomic:
-      case Opcode::reduction: write_access(instruction); break;
-      case Opcode::pause: break;
-      case Opcode::exit: add({leave()}); break;
-      case Opcode::collective:
-      case Opcode::asynchronous:
-      case Opcode::trap: throw std::logic_error{"the emitter was given an instruction that cannot be run"};
-    }
-  }
-
-  // Every result is worked out before any is written, since it may be an operand too.
-  void write_calculation(const Instruction& compute) {
-    std::vector<std::string> operands;
-    operands.reserve(compute.operands.size());
-    for (int index = 0; index < std::ssize(compute.operands); ++index) {
-      operands.push_back(read(compute.operands[index], operand_type(compute, index)));
-    }
-    if (compute.results.size() == 1)
-      return add({assignment(compute.results[0], computed(compute, operands, 0), result_type(compute, 0))});
-    std::string values;
-    std::string writes;
-    for (int index = 0; index < std::ssize(compute.results); ++index) {
-      values += fmt::format("const auto v{} = {}; ", index, computed(compute, operands, index));
-      writes += assignment(compute.results[index], fmt::format("v{}", index), result_type(compute, index));
-    }
-    add({"{ " + values + writes + " }"});
+  [[nodiscard]] std::string marked(const std::string& statement) const override {
+    return fmt::format("#line {} \"P{}\"\n    {}\n{}\n", line_of({index_, step_}), index_, statement, resume_own_lines);
   }
 
   // No hardware barrier follows an exit, so the segment that it leaves is the last.
-  std::string leave() {
+  std::string leave() override {
     segment_is_left_ = true;
     return fmt::format("goto give_up{};", segment_);
   }
 
-  std::string jump() {
+  std::string jump() override {
     const int target = graph_.target(step_);
     const auto is_entered = [&](const Loop& loop) { return loop.holds(target) && !loop.holds(step_); };
     std::string go = fmt::format("goto step{};", target);
@@ -218,7 +153,7 @@ class RoleWriter {
   }
 
   // All of a block's instances take the barrier together, which orders nothing more within any one of them.
-  void write_barrier(const Instruction& instruction) {
+  void write_barrier(const Instruction& instruction) override {
     const auto barrier = context_.barriers.find({index_, step_});
     if (barrier == context_.barriers.end()) return;
     close_segment();
@@ -230,33 +165,19 @@ class RoleWriter {
     open_segment();
   }
 
-  [[nodiscard]] std::vector<std::string> element_operands(const Instruction& instruction) const {
-    std::vector<std::string> operands;
-    if (instruction.elements == 1 || instruction.operands.size() != 1) {
-      for (const Operand& operand : instruction.operands) operands.push_back(read(operand, instruction.type));
-      return operands;
-    }
-    const std::string whole = read(instruction.operands[0], {instruction.type.kind, instruction.bytes()});
-    for (int element = 0; element < instruction.elements; ++element) {
-      operands.push_back(
-          fmt::format("{}({} >> {})", bits_type(instruction.type.bytes), whole, 8 * instruction.type.bytes * element));
-    }
-    return operands;
-  }
-
   // ptxas merges loads of one address and drops an overwritten store, even a relaxed one, if it can see that the
   // addresses are equal.
   [[nodiscard]] std::string disguise(int location) {
     const auto earlier = std::count_if(
         thread_.code.begin(), thread_.code.begin() + step_,
         [&](const Instruction& step) { return step.accesses_memory() && step.address.location == location; });
-    return earlier == 0 || context_.test.about_compiler ? "" : fmt::format(" + {} * {}", earlier, argument("zero"));
+    return earlier == 0 || test_.about_compiler ? "" : fmt::format(" + {} * {}", earlier, argument("zero"));
   }
 
   // As offset_inside(), but an access that strays is noted and goes to the location's start, so that there is no
   // branch.
   std::string computed_offset(const Instruction& access) {
-    const int last = context_.test.locations[access.address.location].bytes() - access.bytes();
+    const int last = test_.locations[access.address.location].bytes() - access.bytes();
     if (last < 0) throw Unsupported{"an access with a computed address is wider than its location"};
     if (!std::exchange(may_stray_, true)) declarations_ += "  u32 stray = 0;\n";
     declarations_ += fmt::format("  u32 offset{} = 0;\n", step_);
@@ -267,7 +188,7 @@ class RoleWriter {
     return fmt::format("offset{}", step_);
   }
 
-  void write_access(const Instruction& instruction) {
+  void write_access(const Instruction& instruction) override {
     const int location = instruction.address.location;
     locations_.insert(location);
     access_follows_read_ |= has_read_ || (instruction.split && instruction.reads());
@@ -278,55 +199,9 @@ class RoleWriter {
     const auto pointer = [&](int offset) {
       return first + offset == 0 ? base + index : fmt::format("{}{} + {}", base, index, first + offset);
     };
-    Access access{instruction,
-                  context_.test.locations[location].space,
-                  is_remote(context_, location, block_),
-                  pointer(0),
-                  {},
-                  element_operands(instruction)};
-    for (int element = 0; element < instruction.elements && instruction.reads(); ++element) {
-      access.results.push_back(fmt::format("t{}_{}", step_, element));
-      declarations_ +=
-          fmt::format("  [[maybe_unused]] {} {} = 0;\n", bits_type(instruction.type.bytes), access.results.back());
-    }
-
-    const Spelling spelling = location == context_.barrier_flags ? Spelling::ptx : context_.test.spelling;
-    const auto spell = [&](const Access& one) {
-      add(spelling == Spelling::ptx ? ptx_access(one) : cpp_access(one, spelling));
-    };
-    if (!instruction.split || (spelling != Spelling::ptx && instruction.order == Order::weak)) {
-      spell(access);
-    } else {
-      Instruction piece = instruction;
-      piece.elements = 1;
-      piece.split = false;
-      for (int element = 0; element < instruction.elements; ++element) {
-        if (element > 0) pause();
-        const auto own = [&](const std::vector<std::string>& all) {
-          return all.empty() ? all : std::vector{all[element]};
-        };
-        spell({piece, access.space, access.remote, pointer(element * instruction.type.bytes), own(access.results),
-               own(access.operands)});
-      }
-    }
-    write_results(instruction, access.results);
-  }
-
-  void write_results(const Instruction& instruction, const std::vector<std::string>& elements) {
-    if (instruction.results.empty()) return;
-    // The compiler folds a widening into a load that it can see, and gives the load the widening's line.
-    const auto assign = [&](int reg, const std::string& bits, Type type) {
-      if (context_.test.spelling != Spelling::ptx) return add({assignment(reg, bits, type)});
-      code_ += "    " + assignment(reg, bits, type) + "\n";
-    };
-    if (instruction.results.size() == elements.size()) {
-      for (std::size_t element = 0; element < elements.size(); ++element) {
-        assign(instruction.results[element], elements[element], instruction.type);
-      }
-    } else {
-      assign(instruction.results[0], fmt::format("join<{}>({})", bits_type(instruction.bytes()), joined(elements)),
-             {instruction.type.kind, instruction.bytes()});
-    }
+    const std::vector<std::string> elements =
+        spell_access(instruction, {test_.locations[location].space, is_remote(context_, location, block_), pointer},
+                     location == context_.barrier_flags ? Spelling::ptx : test_.spelling);
     // ptxas deletes a weak load that nothing uses, and splits a vector load with an unused element. The use comes after
     // the last instruction, since waiting for a load would order it.
     if (!std::all_of(instruction.results.begin(), instruction.results.end(),
@@ -354,25 +229,18 @@ class RoleWriter {
   }
 
   const Context& context_;
-  int index_;
-  const Thread& thread_;
-  FlowGraph graph_;
   std::vector<Loop> loops_;
   bool is_timed_;  // some thread of the test can time out
   int block_;
-  int step_ = 0;
   int segment_ = 0;
   bool segment_is_left_ = false;
   bool pauses_ = true;
   bool has_read_ = false;
   bool may_stray_ = false;
   bool access_follows_read_ = false;
-  int min_arch_ = 70;
   std::set<int> locations_;
   std::set<std::string> arguments_;
   std::vector<std::string> kept_alive_;
-  std::string declarations_;
-  std::string code_;
 };
 
 }  // namespace

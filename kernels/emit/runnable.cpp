@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
+#include "litmus/ir/any_instruction.hpp"
 #include "litmus/ir/features.hpp"
 #include "litmus/syntax/printer.hpp"
 
@@ -9,7 +12,21 @@ namespace dogcat {
 
 void require_runnable_instructions(const Test& test) {
   const std::string_view feature = feature_without_back_end(test);
-  if (!feature.empty()) throw Unsupported{fmt::format("a table with {} can be checked but not run", feature)};
+  if (!feature.empty()) throw Unsupported{fmt::format("a table with {} does not run on the CPU", feature)};
+}
+
+void require_ordinary_addresses(const Test& test) {
+  const auto exotic_proxy = [](const Instruction& step) {
+    return step.proxy == Proxy::surface || step.proxy == Proxy::texture || step.proxy == Proxy::constant;
+  };
+  const auto second_address = [&](const Instruction& step) {
+    return std::ranges::any_of(step.addresses(), [&](const Address* address) {
+      return address != nullptr && address->alias >= 0 && test.aliases[address->alias].virtual_address != 0;
+    });
+  };
+  if (any_instruction(test, exotic_proxy))
+    throw Unsupported{"surface, texture and constant proxies can be checked but not run"};
+  if (any_instruction(test, second_address)) throw Unsupported{"virtual aliases can be checked but not run"};
 }
 
 std::optional<int> offset_inside(const Test& test, const Operation& access, Value index) {

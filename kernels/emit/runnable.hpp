@@ -12,6 +12,9 @@ namespace dogcat {
 // Throws Unsupported, with the reason, for an instruction that neither can run with its meaning.
 void require_runnable_instructions(const Test& test);
 
+// Likewise for the proxies and the aliases that a GPU run cannot set up.
+void require_ordinary_addresses(const Test& test);
+
 // The type in which an address takes its register.
 inline constexpr Type index_type{TypeKind::signed_int, 8};
 

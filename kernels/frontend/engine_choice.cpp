@@ -1,10 +1,17 @@
 #include "kernels/frontend/engine_choice.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
+#include "kernels/frontend/column_bodies.hpp"
+#include "kernels/frontend/frontend.hpp"
 #include "kernels/frontend/translation_unit.hpp"
+#include "kernels/rewrite/wave_queues.hpp"
 #include "kernels/toolchain/assembler.hpp"
+#include "litmus/ir/features.hpp"
 #include "litmus/ir/flow_graph.hpp"
+#include "litmus/ir/grid_order.hpp"
 #include "litmus/ir/workload.hpp"
 #include "litmus/mutate/compiled_twins.hpp"
 #include "litmus/ptx/reader.hpp"
@@ -15,6 +22,10 @@
 
 namespace dogcat {
 namespace {
+
+bool spans_kernels_or_gpus(const Test& test) {
+  return submissions_of(test).size() > 1 || rewrite::gpus_of(test).size() > 1;
+}
 
 bool is_round_of_spin_until(const Instruction& step) {
   return step.opcode == Opcode::pause && step.position.source &&
@@ -63,7 +74,7 @@ bool keeps_to_itself(const std::vector<Instruction>& code, const Instruction& st
 }  // namespace
 
 bool suits_table_engine(const Test& test) {
-  if (!test.has_cpp_bodies() || !test.workload) return false;
+  if (!test.has_cpp_bodies() || !test.workload || spans_kernels_or_gpus(test)) return false;
   const std::string& ptx = test.code->ptx;
   for (const Variable& variable : test.workload->module.variables) {
     const bool is_used = !variable.symbol.empty() && ptx.find(variable.symbol) != ptx.rfind(variable.symbol);
@@ -77,6 +88,21 @@ bool suits_table_engine(const Test& test) {
     if (!std::ranges::all_of(code, suits) || has_other_loops(code)) return false;
   }
   return true;
+}
+
+bool table_needs_waves(const Test& table) {
+  return !feature_without_back_end(table).empty() || spans_kernels_or_gpus(table);
+}
+
+Test table_for_waves(const Test& table, int arch) {
+  const ColumnBodies bodies = columns_as_bodies(table);
+  if (arch < bodies.min_arch) throw Unsupported{fmt::format("it needs sm_{} or later", bodies.min_arch)};
+  Test test = with_workload(bodies.test, {.arch = std::to_string(arch), .needs_no_host_compiler = true});
+  if (!test.code) throw RunError{*test.problem};
+  auto code = std::make_shared<CompiledCode>(*test.code);
+  code->has_balanced_barriers = bodies.has_balanced_barriers;
+  test.code = std::move(code);
+  return test;
 }
 
 std::optional<TableKernel> bodies_for_table_engine(const Test& test, const CppOptions& options, int arch) {

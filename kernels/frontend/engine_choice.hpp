@@ -1,4 +1,4 @@
-// engine_choice.hpp: which of the two engines runs a compiled test.
+// engine_choice.hpp: which of the two engines runs a test.
 #pragma once
 
 #include "kernels/emit/emitter.hpp"
@@ -11,6 +11,12 @@ namespace dogcat {
 // bodies that wait only with spin_until, keep to their locations and their own lanes, and never meet at a barrier or
 // trap.
 [[nodiscard]] bool suits_table_engine(const Test& test);
+
+// The engine for tables plays one grid, with a lane for each instance, and knows no asynchronous instruction.
+[[nodiscard]] bool table_needs_waves(const Test& table);
+
+// Its columns as compiled bodies. Throws Unsupported with the reason, or RunError.
+[[nodiscard]] Test table_for_waves(const Test& table, int arch);
 
 struct TableKernel {
   KernelSource source;

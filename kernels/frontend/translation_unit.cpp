@@ -14,14 +14,6 @@
 namespace dogcat {
 namespace {
 
-std::string line_of_test(const Test& test, const Position& position) {
-  return line_directive(position.line, whole_path(test.file.empty() ? test.name : test.file));
-}
-
-std::string line_of_own(const std::string& file) {
-  return line_directive(1, std::string{own_code_folder} + "/" + file);
-}
-
 std::string include_sources(const Test& test, bool after_prelude) {
   std::string text;
   for (const SourceFile& source : test.sources) {
@@ -102,6 +94,14 @@ std::string body_kernel(const Test& test, int index, const BodyPlace& place) {
 }
 
 }  // namespace
+
+std::string line_of_test(const Test& test, const Position& position) {
+  return line_directive(position.line, whole_path(test.file.empty() ? test.name : test.file));
+}
+
+std::string line_of_own(const std::string& file) {
+  return line_directive(1, std::string{own_code_folder} + "/" + file);
+}
 
 std::filesystem::path folder_of(const Test& test) {
   if (test.file.empty()) return {};

@@ -11,6 +11,10 @@ namespace dogcat {
 // What stands in this folder, which does not exist, is dogcat's own code.
 inline constexpr std::string_view own_code_folder = "/dogcat-generated";
 
+// Directives by which what follows counts as a line of the test, or as dogcat's own.
+[[nodiscard]] std::string line_of_test(const Test& test, const Position& position);
+[[nodiscard]] std::string line_of_own(const std::string& file);
+
 // Where the test's sources and headers are sought; empty for a built-in test.
 [[nodiscard]] std::filesystem::path folder_of(const Test& test);
 

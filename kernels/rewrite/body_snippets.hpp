@@ -3,21 +3,22 @@
 
 #include <string>
 
-#include "kernels/rewrite/instance_memory.hpp"
+#include "kernels/rewrite/snippets.hpp"
 
 namespace dogcat::rewrite {
 
 // Sets %dc_who to the bit of the body that the thread plays, or to 0.
-[[nodiscard]] std::string find_body(const Test& test);
+[[nodiscard]] std::string find_body(const Test& test, const Setting& setting);
 
 // Leaves in %dc_a what the body's kernel is passed for a shared location.
 [[nodiscard]] std::string shared_argument(const Test& test, int body, int location);
 
 // Declares the shared locations, and copies them from their slots before any body starts.
-[[nodiscard]] std::string fill_shared_locations(const Test& test, const InstanceMemory& memory);
+[[nodiscard]] std::string fill_shared_locations(const Test& test, const Setting& setting);
 
-// What a body's thread does last: it may keep its block alive for the rest of the cluster, and the last one out of a
-// block copies the observed shared locations back. Empty if there is nothing to do.
-[[nodiscard]] std::string finish_body(const Test& test, const InstanceMemory& memory, bool has_barriers);
+// What a body's thread does last: it lets its copies end, it may keep its block alive for the rest of the cluster, and
+// the last one out of a block copies the observed shared locations back. Empty if there is nothing to do.
+// Unless `may_meet`, one more barrier could deadlock the bodies, which must then keep their blocks alive themselves.
+[[nodiscard]] std::string finish_body(const Test& test, const Setting& setting, bool may_meet);
 
 }  // namespace dogcat::rewrite

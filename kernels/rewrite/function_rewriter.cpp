@@ -6,15 +6,12 @@
 #include <charconv>
 
 #include "kernels/emit/source_lines.hpp"
+#include "kernels/rewrite/followers.hpp"
 #include "litmus/support/error.hpp"
 #include "litmus/support/text.hpp"
 
 namespace dogcat::rewrite {
 namespace {
-
-bool is_any_of(std::string_view word, std::initializer_list<std::string_view> words) {
-  return std::find(words.begin(), words.end(), word) != words.end();
-}
 
 bool is_plain_access(const Piece& piece) {
   return piece.kind == Piece::Kind::instruction && is_any_of(piece.name(), {"ld", "ldu", "st", "atom", "red"}) &&
@@ -163,16 +160,34 @@ class FunctionRewriter {
     text_ += check_bounds(context_.setting, {piece.guard, base, offset, access_bytes(piece), generic}, number);
   }
 
+  void write_trap(const Piece& piece) {
+    text_ += stop_if(context_.setting, piece.guard, stop(Stop::Kind::trap, context_.facts.trap_words(piece.line)));
+  }
+
+  // Neither a sleep nor a try_wait has a length that a count of rounds could bound.
+  void bound_waits(Piece& piece) {
+    constexpr int free_tries = 16;
+    const bool may_suspend = piece.name() == "mbarrier" && piece.has("try_wait");
+    if (may_suspend) piece.operands.resize(3);  // without its hint, which may ask for seconds
+    if (may_suspend || piece.name() == "nanosleep") {
+      text_ += bound_time(context_.setting, running_out(piece, context_.facts.only_waits(piece.line)),
+                          may_suspend ? free_tries : 0);
+    }
+    if (!piece.jumps_back) return;
+    const bool waits = context_.facts.closes_wait(piece.line);
+    text_ += bound_loop(context_.setting, running_out(piece, waits), waits);
+  }
+
   // Returns whether the call itself stays.
   bool write_call(const Piece& call) {
     const auto callee = std::find_if(call.operands.begin(), call.operands.end(),
                                      [](const std::string& operand) { return !operand.starts_with('('); });
     if (callee == call.operands.end() || !context_.undefined.contains(*callee)) {
-      text_ += bound_time(running_out(call, false));
+      text_ += bound_time(context_.setting, running_out(call, false));
       return true;
     }
     if (*callee == "__assertfail") {
-      text_ += stop_if(call.guard, stop(Stop::Kind::trap, context_.facts.trap_words(call.line)));
+      write_trap(call);
     } else if (*callee != "vprintf") {  // millions of instances would all print
       refuse(call, "a call of " + *callee);
     }
@@ -184,8 +199,14 @@ class FunctionRewriter {
     if (is_any_of(name, {"setmaxnreg", "tcgen05", "clusterlaunchcontrol", "tex", "tld4", "suld", "sust", "sured"})) {
       refuse(piece, name);
     }
+    if (name == "nanosleep" && piece.operands == std::vector<std::string>{"0"}) return;
+    if (context_.setting.has_followers) {
+      Guarded guarded = with_followers(piece);
+      text_ += guarded.before;
+      piece.guard = std::move(guarded.guard);
+    }
     if (name == "trap" || name == "brkpt") {
-      text_ += stop_if(piece.guard, stop(Stop::Kind::trap, context_.facts.trap_words(piece.line)));
+      write_trap(piece);
       return;
     }
     if (name == "call" && !write_call(piece)) return;
@@ -194,14 +215,7 @@ class FunctionRewriter {
       piece.opcode = "bra";
       piece.operands = {end_};
     }
-    if (name == "nanosleep") {
-      if (piece.operands == std::vector<std::string>{"0"}) return;
-      text_ += bound_time(running_out(piece, context_.facts.only_waits(piece.line)));
-    }
-    if (piece.jumps_back) {
-      const bool waits = context_.facts.closes_wait(piece.line);
-      text_ += bound_loop(running_out(piece, waits), waits);
-    }
+    bound_waits(piece);
     if (context_.unaligns_barriers && (is_block_barrier(piece) || name == "barrier")) {
       replace_word(piece.opcode, "bar", "barrier");
       replace_word(piece.opcode, "aligned", "");
@@ -209,9 +223,9 @@ class FunctionRewriter {
     relocate(piece);
     localise_parameter(piece);
     check_access(piece);
-    if (context_.stressed_lines.contains(piece.line) && (is_visible_access(piece) || synchronises(piece))) {
-      text_ += stress(context_.setting,
-                      {piece.line, context_.aimed_lines.contains(piece.line), context_.facts.only_waits(piece.line)});
+    const auto site = context_.stress_sites.find(piece.line);
+    if (site != context_.stress_sites.end() && (is_visible_access(piece) || synchronises(piece))) {
+      text_ += stress(context_.setting, {site->second, context_.facts.only_waits(piece.line)});
     }
     // The line number tells the audit which machine instructions are the test's.
     text_ += fmt::format("\t.loc 1 {} 0\n{}{}", first_test_line + piece.line, piece.text(), own_line);
@@ -240,7 +254,7 @@ bool is_block_barrier(const Piece& piece) {
 
 bool synchronises(const Piece& piece) {
   if (piece.kind != Piece::Kind::instruction) return false;
-  if (is_any_of(piece.name(), {"atom", "red", "fence", "membar", "mbarrier"})) return true;
+  if (is_any_of(piece.name(), {"atom", "red", "fence", "membar", "mbarrier", "griddepcontrol"})) return true;
   return is_plain_access(piece) &&
          (piece.has("volatile") || piece.has("relaxed") || piece.has("acquire") || piece.has("release"));
 }

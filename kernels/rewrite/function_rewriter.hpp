@@ -1,6 +1,7 @@
 // function_rewriter.hpp: rewrites the body of a kernel or a function, statement by statement.
 #pragma once
 
+#include <map>
 #include <set>
 #include <string>
 #include <vector>
@@ -8,7 +9,7 @@
 #include "kernels/rewrite/code_facts.hpp"
 #include "kernels/rewrite/ptx_pieces.hpp"
 #include "kernels/rewrite/snippets.hpp"
-#include "kernels/rewrite/wave_program.hpp"
+#include "kernels/rewrite/wave_plan.hpp"
 
 namespace dogcat::rewrite {
 
@@ -20,10 +21,9 @@ struct ModuleContext {
   std::set<std::string> relocated;        // the __device__ variables
   std::set<std::string> other_variables;  // shared and constant
   std::set<std::string> undefined;        // functions that are only declared
-  std::set<int> stressed_lines;
-  std::set<int> aimed_lines;
-  bool unaligns_barriers = false;      // since bodies that share a warp meet at different instructions
-  bool has_generic_constants = false;  // which a generic load may then reach, outside the instance's memory
+  std::map<int, int> stress_sites;        // by line
+  bool unaligns_barriers = false;         // since bodies that share a warp meet at different instructions
+  bool has_generic_constants = false;     // which a generic load may then reach, outside the instance's memory
 };
 
 // An access to memory that other threads may see; and such an access, fence or barrier that can order others.

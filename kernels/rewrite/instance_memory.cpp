@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "kernels/rewrite/wave_queues.hpp"
+#include "litmus/ir/grid_order.hpp"
 #include "litmus/support/error.hpp"
 
 namespace dogcat {
@@ -13,7 +15,9 @@ wave::u32 in_whole_vectors(int bytes) { return (bytes + 15) / 16 * 16; }
 
 }  // namespace
 
-InstanceMemory::InstanceMemory(const Test& test, const std::set<std::string>& symbols) {
+InstanceMemory::InstanceMemory(const Test& test, const std::set<std::string>& symbols)
+    : gpus_{static_cast<int>(rewrite::gpus_of(test).size())} {
+  if (gpus_ > static_cast<int>(wave::most_gpus)) throw Unsupported{"a run uses at most 8 GPUs"};
   const Workload& workload = *test.workload;
   const std::vector<Variable>& variables = workload.module.variables;
   const auto is_location = [](const Variable& variable) { return variable.symbol.empty(); };
@@ -27,6 +31,9 @@ InstanceMemory::InstanceMemory(const Test& test, const std::set<std::string>& sy
   }
   if (bytes() > most_instance_bytes) throw Unsupported{"its locations and variables take too much memory"};
 
+  for (const Location& location : test.locations) {
+    holders_.push_back(location.space == Space::global ? rewrite::wave_gpu(test, gpu_holding(test, location)) : -1);
+  }
   const std::vector<Observable> observed = observables(test);
   for (std::size_t index = 0; index < observed.size(); ++index) {
     const Probe& probe = workload.probes[index];
@@ -34,9 +41,14 @@ InstanceMemory::InstanceMemory(const Test& test, const std::set<std::string>& sy
                                      ? offset_of(probe.address)
                                      : (std::uint64_t{1} << slot_bits_) * observed[index].index +
                                            static_cast<std::uint64_t>(observed[index].element) * probe.bytes;
+    // Shared locations are on the GPU of the first body.
+    const int own_gpu = test.threads.empty() ? 0 : test.threads[std::max(observed[index].thread, 0)].placement.gpu;
+    const int held_by = holder(offset >> slot_bits_);
+    const int gpu = held_by >= 0 ? held_by : rewrite::wave_gpu(test, own_gpu);
     words_of_value_.push_back((probe.bytes + 3) / 4);
     for (int byte = 0; byte < probe.bytes; byte += 4) {
-      key_words_.push_back({static_cast<wave::u32>(offset + byte), static_cast<wave::u32>(std::min(probe.bytes, 4))});
+      key_words_.push_back(
+          {gpu, {static_cast<wave::u32>(offset + byte), static_cast<wave::u32>(std::min(probe.bytes, 4))}});
     }
   }
 }

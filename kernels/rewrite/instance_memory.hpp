@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "kernels/device/wave_arguments.h"
+#include "kernels/rewrite/wave_plan.hpp"
 #include "litmus/ir/outcome.hpp"
 #include "litmus/ir/workload.hpp"
 
@@ -25,17 +25,23 @@ class InstanceMemory {
   [[nodiscard]] std::uint64_t offset_of(std::uint64_t address) const;
   [[nodiscard]] std::uint64_t offset_of(const std::string& symbol) const;
 
+  [[nodiscard]] int gpus() const { return gpus_; }
+  // The GPU whose copy of a slot all threads use; negative where each uses that of its own GPU.
+  [[nodiscard]] int holder(std::size_t slot) const { return slot < holders_.size() ? holders_[slot] : -1; }
+
   // The tables of wave::BetweenArguments.
   [[nodiscard]] std::vector<wave::Span> slot_spans() const;
   [[nodiscard]] std::vector<std::uint8_t> image() const;
-  [[nodiscard]] const std::vector<wave::Span>& key_words() const { return key_words_; }
+  [[nodiscard]] const std::vector<KeyWord>& key_words() const { return key_words_; }
   // From a key's words, after its header.
   [[nodiscard]] std::vector<Value> values(std::span<const wave::u32> words) const;
 
  private:
   std::vector<Variable> slots_;
   int slot_bits_ = 10;
-  std::vector<wave::Span> key_words_;
+  int gpus_ = 1;
+  std::vector<int> holders_;
+  std::vector<KeyWord> key_words_;
   std::vector<int> words_of_value_;
 };
 

@@ -1,6 +1,7 @@
 // ptx_pieces.hpp: PTX cut into statements whose text is kept, so that even those that dogcat cannot read pass through.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <functional>
 #include <string>
@@ -8,6 +9,10 @@
 #include <vector>
 
 namespace dogcat::rewrite {
+
+[[nodiscard]] inline bool is_any_of(std::string_view word, std::initializer_list<std::string_view> words) {
+  return std::ranges::find(words, word) != words.end();
+}
 
 struct Piece {
   enum class Kind : std::uint8_t { instruction, directive, label, open, close };

@@ -6,8 +6,8 @@
 #include <map>
 
 #include "kernels/rewrite/body_snippets.hpp"
+#include "kernels/rewrite/followers.hpp"
 #include "kernels/rewrite/function_rewriter.hpp"
-#include "litmus/ir/grid_order.hpp"
 #include "litmus/support/error.hpp"
 #include "litmus/workload/compiled_code.hpp"
 
@@ -64,18 +64,19 @@ std::string raised_directive(const std::string& directive) {
   return directive;
 }
 
-// One module: a launch, or all of a test's bodies.
+// One module: a launch, or the bodies of one grid. It is launched with the blocks of all bodies, so that each keeps its
+// index.
 class ModuleWriter {
  public:
   ModuleWriter(const Test& test, const std::vector<Item>& items, std::vector<int> grids,
-               const rewrite::CodeFacts& facts, WaveProgram& program)
+               const rewrite::GridStart& start, const rewrite::CodeFacts& facts, WaveProgram& program)
       : test_{test},
         items_{items},
         grids_{std::move(grids)},
         program_{program},
-        context_{.setting = {test.workload->grids[grids_.front()], program.memory},
+        context_{.setting = {test.workload->grids[grids_.front()], program.memory, start},
                  .facts = facts,
-                 .stops = program.stops,
+                 .stops = program.plan.stops,
                  .unaligns_barriers = test.has_cpp_bodies()} {
     std::vector<std::string> roots;
     roots.reserve(grids_.size());
@@ -103,9 +104,10 @@ class ModuleWriter {
     return {.ptx = ptx + kernel() + ".file 1 \"kernel.ptx\"\n",
             .entry = std::string{rewrite::entry_name},
             .blocks = volume(grid.blocks),
-            .threads = volume(grid.threads),
+            .threads = context_.setting.threads(),
             .cluster_blocks = volume(grid.cluster),
-            .dynamic_shared_bytes = grid.dynamic_shared_bytes};
+            .dynamic_shared_bytes = grid.dynamic_shared_bytes,
+            .queue = context_.setting.start.queue};
   }
 
  private:
@@ -125,7 +127,8 @@ class ModuleWriter {
       has_barriers_ |= piece->name() == "bar" || piece->name() == "barrier";
       context_.has_generic_constants |= piece->name() == "cvta" && piece->has("const");
     }
-    program_.stops_trap |= stops_trap_;
+    program_.plan.stops_trap |= stops_trap_;
+    context_.setting.has_followers = !has_functions_ && rewrite::can_have_followers(test_, grids_);
     int shared_bytes = context_.setting.grid.dynamic_shared_bytes;
     for (const Variable& variable : test_.workload->module.variables) {
       if (variable.space == StateSpace::shared) shared_bytes += variable.bytes + 128;
@@ -135,30 +138,35 @@ class ModuleWriter {
 
   // The racing lines come first, then those that synchronise, then any access.
   void choose_stressed_lines() {
-    const auto take = [&](const auto& is_wanted, bool aimed) {
+    std::map<int, int>& sites = context_.stress_sites;
+    const auto take = [&](const auto& is_wanted) {
       for (const Piece* piece : instructions_) {
-        if (!is_wanted(*piece) || context_.stressed_lines.size() == most_stressed_lines) continue;
-        if (context_.stressed_lines.insert(piece->line).second && aimed) context_.aimed_lines.insert(piece->line);
+        if (is_wanted(*piece) && sites.size() < most_stressed_lines) sites.emplace(piece->line, sites.size());
       }
+      return static_cast<int>(sites.size());
     };
-    take([&](const Piece& piece) { return test_.code->racing_lines.contains(piece.line); }, true);
-    take(rewrite::synchronises, true);
-    take(rewrite::is_visible_access, false);
+    take([&](const Piece& piece) {
+      return test_.code->racing_lines.contains(piece.line) && rewrite::is_visible_access(piece);
+    });
+    context_.setting.aimed_sites = take(rewrite::synchronises);
+    context_.setting.stress_sites = take(rewrite::is_visible_access);
   }
 
   [[nodiscard]] std::string prologue(bool in_kernel) const {
-    return rewrite::prologue(context_.setting, in_kernel) + (test_.has_cpp_bodies() ? rewrite::find_body(test_) : "");
+    return rewrite::prologue(context_.setting, in_kernel) +
+           (test_.has_cpp_bodies() ? rewrite::find_body(test_, context_.setting) : "");
   }
 
   [[nodiscard]] std::string ending() const {
-    return test_.has_cpp_bodies() ? rewrite::finish_body(test_, program_.memory, has_barriers_) : "";
+    if (!test_.has_cpp_bodies()) return "";
+    return rewrite::finish_body(test_, context_.setting, !has_barriers_ || test_.code->has_balanced_barriers);
   }
 
   [[nodiscard]] std::string function(const Item& item) const {
     if (!item.has_body) return item.head + ";\n";
     return fmt::format("{}{{\n{}\t{{\n{}\t}}\n\tret;\n{}}}\n", item.head, prologue(false),
                        rewrite::rewrite_body(item, context_, ending().empty() ? "" : "$dc_end"),
-                       rewrite::stop_handler(stops_trap_ ? "\ttrap;\n" : "\texit;\n"));
+                       rewrite::stop_handler(context_.setting, stops_trap_ ? "\ttrap;\n" : "\texit;\n"));
   }
 
   // Leaves the argument in %dc_a.
@@ -172,7 +180,9 @@ class ModuleWriter {
     if (!test_.has_cpp_bodies() && test_.launches[grid_index].arguments[index].location < 0) {
       return fmt::format("\tmov.u64 %dc_a, {:#x};\n", value);
     }
-    return fmt::format("\tadd.u64 %dc_a, %dc_memory, {};\n", program_.memory.offset_of(value));
+    const std::uint64_t offset = program_.memory.offset_of(value);
+    return fmt::format("\tadd.u64 %dc_a, {}, {};\n",
+                       rewrite::memory_of(context_.setting, offset >> program_.memory.slot_bits()), offset);
   }
 
   // The kernel's parameters become local variables, which ptxas keeps in registers.
@@ -197,14 +207,16 @@ class ModuleWriter {
     std::string text = rewrite::entry_head(context_.setting) + "{\n" + prologue(true);
     if (has_functions_) text += rewrite::share_arguments();
     const std::string end = ending().empty() ? "" : "$dc_end";
+    if (test_.has_cpp_bodies()) text += rewrite::fill_shared_locations(test_, context_.setting);
+    text += rewrite::meet_other_grids(context_.setting);
     if (test_.has_cpp_bodies()) {
-      text += rewrite::fill_shared_locations(test_, program_.memory);
       for (const int grid : grids_)
         text += fmt::format("\tsetp.eq.u32 %dc_p, %dc_who, {}; @%dc_p bra $dc_body{};\n", 1U << grid, grid);
       text += "\texit;\n";
     }
     for (const int grid : grids_) text += fmt::format("$dc_body{}:\n{}", grid, inlined_kernel(grid, end));
-    return text + rewrite::stop_handler(stops_trap_ ? "\ttrap;\n" : "") + "$dc_end:\n" + ending() + "\texit;\n}\n";
+    return text + rewrite::stop_handler(context_.setting, stops_trap_ ? "\ttrap;\n" : "") + "$dc_end:\n" + ending() +
+           "\texit;\n}\n";
   }
 
   const Test& test_;
@@ -219,37 +231,29 @@ class ModuleWriter {
   bool stops_trap_ = false;
 };
 
-void require_one_stream(const Test& test) {
-  const std::vector<Submission> submissions = submissions_of(test);
-  if (shares_a_gpu(submissions) && test.has_cpp_bodies()) throw Unsupported{"its bodies are in several grids"};
-  if (!test.launches.empty() && !is_serial(submissions)) {
-    throw Unsupported{"its launches overlap, and a run makes them one after the other"};
-  }
-  for (const Thread& body : test.threads) {
-    if (body.placement.gpu == test.threads.front().placement.gpu) continue;
-    throw Unsupported{"its threads are on several GPUs, and a run uses one"};
-  }
-  for (const Location& location : test.locations) {
-    if (location.space == Space::host) throw Unsupported{"a run gives whole kernels no host memory"};
-  }
-}
-
 }  // namespace
 
 WaveProgram rewrite_for_waves(const Test& test) {
   if (!test.workload) throw Unsupported{test.problem ? *test.problem : "it has not been compiled"};
-  require_one_stream(test);
+  if (std::ranges::count(test.locations, Space::host, &Location::space) != 0)
+    throw Unsupported{"it runs in waves, which have no host memory"};
   const std::vector<Item> items = rewrite::cut_into_items(test.code->ptx);
   const rewrite::CodeFacts facts{test.workload->module, test.code->file};
   WaveProgram program{InstanceMemory{test, reachable_names(items, test.code->kernels)}};
-  std::vector<std::vector<int>> modules;
+  WavePlan& plan = program.plan;
+  const std::vector<rewrite::GridStart> starts = rewrite::grid_starts(test);
+  std::vector<std::vector<int>> modules(starts.size());
   for (int grid = 0; grid < std::ssize(test.workload->grids); ++grid) {
-    if (modules.empty() || !test.has_cpp_bodies()) modules.emplace_back();
-    modules.back().push_back(grid);
+    modules[test.workload->grids[grid].submission].push_back(grid);
   }
-  for (std::vector<int>& grids : modules) {
-    program.kernels.push_back(ModuleWriter{test, items, std::move(grids), facts, program}.write());
+  for (std::size_t index = 0; index < starts.size(); ++index) {
+    plan.kernels.push_back(ModuleWriter{test, items, std::move(modules[index]), starts[index], facts, program}.write());
   }
+  plan.gpus = program.memory.gpus();
+  plan.instance_bytes = program.memory.bytes();
+  plan.slots = program.memory.slot_spans();
+  plan.image = program.memory.image();
+  plan.key_words = program.memory.key_words();
   return program;
 }
 

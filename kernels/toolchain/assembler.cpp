@@ -39,6 +39,10 @@ std::optional<std::string> assemble(const std::string& ptx, int arch) {
   const std::filesystem::path cubin = scratch.path() / "kernel.cubin";
   const ProgramOutput output = run_program(
       {*ptxas, "--gpu-name", target, "--generate-line-info", "--output-file", cubin, scratch.write("kernel.ptx", ptx)});
+  if (const std::size_t needs = output.log.find(" requires "); !output.succeeded && needs != std::string::npos) {
+    const std::size_t start = output.log.rfind(": ", needs) + 2;
+    throw Unsupported{"ptxas says: " + output.log.substr(start, output.log.find('\n', needs) - start)};
+  }
   if (!output.succeeded)
     throw RunError{"the kernel does not assemble:\n" + output.log, "'dogcat show --ptx' prints its PTX"};
   std::string bytes = read_file(cubin, most_cubin_bytes);

@@ -138,7 +138,8 @@ std::optional<std::filesystem::path> nvcc_path(int arch) {
 }
 
 PtxOrLog compile_to_ptx(const std::string& source, const std::filesystem::path& folder, const CppOptions& options) {
-  const std::optional<std::filesystem::path> nvcc = nvcc_path(std::stoi(options.arch));
+  const std::optional<std::filesystem::path> nvcc =
+      options.needs_no_host_compiler ? std::nullopt : nvcc_path(std::stoi(options.arch));
   PtxOrLog result = compile_with(nvcc, source, folder, options);
   if (!nvcc || !result.ptx.empty() || nvcc_works(*nvcc)) return result;
   return compile_with(std::nullopt, source, folder, options);

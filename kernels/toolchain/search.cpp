@@ -67,12 +67,6 @@ Paths installation_roots() {
 
 }  // namespace
 
-std::optional<std::string> environment_variable(const char* name) {
-  const char* value = std::getenv(name);
-  if (value == nullptr || *value == '\0') return std::nullopt;
-  return value;
-}
-
 Paths path_list(const char* variable) {
   Paths folders;
   std::istringstream list{environment_variable(variable).value_or("")};
@@ -145,12 +139,6 @@ Paths cuda_programs(std::string_view name) {
       programs.push_back(folder / name);
   }
   return programs;
-}
-
-Paths driver_candidates() {
-  if (const auto chosen = environment_variable("DOGCAT_LIBCUDA")) return {*chosen};
-  // Container runtimes and WSL mount the driver where the loader does not always look.
-  return {"libcuda.so.1", "/usr/local/nvidia/lib64/libcuda.so.1", "/usr/lib/wsl/lib/libcuda.so.1"};
 }
 
 }  // namespace dogcat

@@ -7,12 +7,11 @@
 #include <string_view>
 #include <vector>
 
+#include "litmus/support/environment.hpp"
+
 namespace dogcat {
 
 using Paths = std::vector<std::filesystem::path>;
-
-// Empty if the variable is unset or empty.
-[[nodiscard]] std::optional<std::string> environment_variable(const char* name);
 
 // The folders in a variable such as PATH.
 [[nodiscard]] Paths path_list(const char* variable);
@@ -28,8 +27,5 @@ using Paths = std::vector<std::filesystem::path>;
 
 // Each program of that name once, the one that the user most likely means first.
 [[nodiscard]] Paths cuda_programs(std::string_view name);
-
-// Where libcuda may be, or what DOGCAT_LIBCUDA names.
-[[nodiscard]] Paths driver_candidates();
 
 }  // namespace dogcat

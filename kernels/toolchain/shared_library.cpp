@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <link.h>
 
+#include "litmus/support/environment.hpp"
 #include "litmus/support/error.hpp"
 
 namespace dogcat {
@@ -21,6 +22,12 @@ void* SharedLibrary::symbol(const char* name) const {
 std::filesystem::path SharedLibrary::path() const {
   const link_map* map = nullptr;
   return dlinfo(handle_, RTLD_DI_LINKMAP, static_cast<void*>(&map)) == 0 ? map->l_name : "";
+}
+
+std::vector<std::filesystem::path> driver_candidates() {
+  if (const auto chosen = environment_variable("DOGCAT_LIBCUDA")) return {*chosen};
+  // Container runtimes and WSL mount the driver where the loader does not always look.
+  return {"libcuda.so.1", "/usr/local/nvidia/lib64/libcuda.so.1", "/usr/lib/wsl/lib/libcuda.so.1"};
 }
 
 }  // namespace dogcat

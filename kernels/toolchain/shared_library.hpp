@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <optional>
 #include <string>
+#include <vector>
 
 namespace dogcat {
 
@@ -20,6 +21,9 @@ class SharedLibrary {
   explicit SharedLibrary(void* handle) : handle_{handle} {}
   void* handle_;
 };
+
+// Where libcuda may be, or what DOGCAT_LIBCUDA names.
+[[nodiscard]] std::vector<std::filesystem::path> driver_candidates();
 
 }  // namespace dogcat
 

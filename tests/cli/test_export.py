@@ -1,12 +1,13 @@
 """`dogcat export`: the file stands alone, builds with nvcc, and shows on a GPU what the program shows."""
 
 import json
+import os
 import re
 import shutil
 import subprocess
 import unittest
 
-from support import CliTest, needs_gpu
+from support import FAKE_DRIVER, CliTest, needs_gpu
 
 MESSAGE_PASSING = r"""PTX mp "ends in a backslash \\"
 { x; y; @outcome "stale" P1:r0 == 1 /\ P1:r1 == 0; }
@@ -93,6 +94,30 @@ class ExportTest(CliTest):
             with self.subTest(test):
                 self.dogcat("export", test, "--out", "test.cu")
                 self.build(*options)
+
+    @needs_nvcc
+    def test_a_kernel_brings_its_launcher_and_judges_outcomes_by_its_claim(self) -> None:
+        self.skip_without("compiler")
+        self.write("k.litmus", 'PTX k { s8 n; f32 f; } prelude { __global__ void k(signed char* n) { assert(*n); } }\n'
+                   "launch k<<<1, 1, 0, 1>>>(n) launch k<<<1, 1, 0, 2>>>(n) forall (n < 0 /\\ f > 0.5)")
+        source = self.dogcat("export", "k.litmus").stdout
+        self.assertNotIn('#include "', source)
+        verdicts = 'for (u128 n : {255, 1}) for (u128 f : {0x3f800000, 0}) printf("%d", experiment.is_target({n, f}));'
+        self.write("test.cu", source.replace("  return run_waves(", verdicts + "  return run_waves("))
+        self.build("-std=c++20")
+        log = self.folder / "launches.txt"
+        done = subprocess.run([self.folder / "test", "0.001"], capture_output=True, text=True, check=False,
+                              env={**os.environ, "DOGCAT_LIBCUDA": str(FAKE_DRIVER), "FAKE_DRIVER_LOG": str(log)})
+        self.assertTrue(done.stdout.startswith("0111k on Fake GPU: forall"), done)
+        self.assertEqual(log.read_text().splitlines()[1:3], ["dogcat_wave gpu 0 peers 0 after 0"] * 2)
+
+    @needs_gpu
+    @needs_nvcc
+    def test_it_reproduces_a_kernels_wrong_result(self) -> None:
+        self.dogcat("export", "idioms/block-lock-kernel-broken", "--out", "test.cu")
+        self.build("-std=c++20")
+        output = subprocess.run([self.folder / "test"], capture_output=True, text=True, check=True).stdout
+        self.assertRegex(output, r"\n[1-9]\d* of \d+ iterations gave an outcome that the test asks about")
 
     @needs_gpu
     @needs_nvcc

@@ -116,6 +116,19 @@ class CudaSources(KernelTest):
         own = self.dogcat("show", "idioms/last-block-kernel-fixed", "--sass", "--memory", "--arch", "90").stdout
         self.assertEqual(own.count("MEMBAR"), 2, own)
 
+    @unittest.skipUnless(shutil.which("ptxas"), "needs ptxas")
+    def test_bodies_and_asynchronous_tables_are_audited(self):
+        self.skip_without("compiler", "disassembler")
+        for test, why in [("idioms/chained-scan-fixed", "amid the engine for tables"),
+                          ("idioms/ll128-fixed", "ptxas loads only the half of its flag that is used"),
+                          ("async/arrive-remote-fixed", "in a wave")]:
+            audit = self.dogcat("show", test, "--sass", "--arch", "90").stdout.split("\n")[0]
+            if "not audited" in audit:
+                self.skipTest("ptxas is not of NVRTC's version")
+            self.assertIn("accesses are intact", audit, why)
+        own = self.dogcat("show", "async/bulk-store-fixed", "--sass", "--memory", "--arch", "90").stdout
+        self.assertRegex(own, r"(?s)STS.*FENCE.VIEW.ASYNC.*UBLKCP")
+
 
 class Spellings(KernelTest):
     def test_a_wide_volatile_is_whole_only_in_ptx(self):

@@ -11,8 +11,8 @@
 namespace dogcat {
 namespace {
 
-ChosenDevice gpu(int ordinal, const CppOptions& options) {
-  return {"GPU " + std::to_string(ordinal), [ordinal, options] { return make_gpu_backend(ordinal, options); }};
+ChosenDevice gpu(int ordinal, const CppOptions& options, bool folds) {
+  return {"GPU " + std::to_string(ordinal), [=] { return make_gpu_backend(ordinal, options, folds); }};
 }
 
 int require_gpus(Seconds deadline) {
@@ -34,12 +34,13 @@ Option devices_option() {
 std::vector<ChosenDevice> choose_devices(const Arguments& arguments, Seconds deadline) {
   const DeviceChoice choice = parse_device_choice(devices_option(), arguments.one("--device").value_or("0"));
   const CppOptions options = cpp_options(arguments);
+  const bool folds = arguments.has("--fold-gpus");
   const ChosenDevice cpu{"CPU", [options] { return make_cpu_backend(options); }};
   if (choice.kind == DeviceChoice::Kind::cpu) return {cpu};
   if (choice.kind == DeviceChoice::Kind::automatic) {
     try {
       require_gpus(deadline);
-      return {gpu(0, options)};
+      return {gpu(0, options, folds)};
     } catch (const RunError& error) {
       const Terminal terminal{stderr};
       terminal.write(terminal.paint(Ink::yellow, "No GPU, so falling back to the CPU: ") + error.what() + '\n');
@@ -49,10 +50,10 @@ std::vector<ChosenDevice> choose_devices(const Arguments& arguments, Seconds dea
   std::vector<ChosenDevice> devices;
   if (choice.kind == DeviceChoice::Kind::all) {
     for (int ordinal = 0, count = require_gpus(deadline); ordinal < count; ++ordinal) {
-      devices.push_back(gpu(ordinal, options));
+      devices.push_back(gpu(ordinal, options, folds));
     }
   } else {
-    for (const int ordinal : choice.ordinals) devices.push_back(gpu(ordinal, options));
+    for (const int ordinal : choice.ordinals) devices.push_back(gpu(ordinal, options, folds));
   }
   return devices;
 }

@@ -137,9 +137,10 @@ class CatalogAudit : public ::testing::TestWithParam<std::string> {
 };
 
 void expect_intact(const Test& test, const std::string& cubin) {
+  if (test.has_cpp_bodies()) return;  // tests/cli/test_kernels.py has these
   const Audit audit = audit_kernel(test, cubin);
   const std::string findings = test.name + ": " + ::testing::PrintToString(audit.findings);
-  EXPECT_EQ(audit.state == Audit::State::not_audited, test.has_cpp_bodies()) << findings;
+  EXPECT_NE(audit.state, Audit::State::not_audited) << findings;
   if (test.about_compiler) return;
   EXPECT_NE(audit.state, Audit::State::changed) << findings;
   EXPECT_THAT(findings, ::testing::Not(::testing::HasSubstr("waits for"))) << "the harness adds no ordering";
