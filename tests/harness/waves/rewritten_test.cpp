@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 #include <gmock/gmock.h>
 
+#include <cstdlib>
 #include <cstring>
 
 #include "analysis/model/exploration/exploration.hpp"
@@ -132,10 +133,18 @@ TEST_P(RewrittenTable, AllowsJustWhatTheTableAllows) {
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(Course, RewrittenTable,
-                         testing::Values("async/copy-wait-broken", "async/bulk-store-broken",
-                                         "async/arrive-remote-broken", "async/bulk-refill-fixed",
-                                         "async/dependent-launch-before-broken", "async/shuffle-broken"));
+std::vector<std::string> course_sample() {
+  const char* seed = std::getenv("DOGCAT_SAMPLE_SEED");
+  if (seed != nullptr && std::string_view{seed} == "all") return {"async"};
+  return {"async/copy-wait-broken",
+          "async/bulk-store-broken",
+          "async/bulk-store-fixed",
+          "async/arrive-remote-broken",
+          "async/dependent-launch-before-broken",
+          "async/shuffle-broken"};
+}
+
+INSTANTIATE_TEST_SUITE_P(Course, RewrittenTable, testing::ValuesIn(course_sample()));
 
 INSTANTIATE_TEST_SUITE_P(
     Others, RewrittenTable,
