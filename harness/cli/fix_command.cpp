@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <functional>
 #include <numeric>
 
 #include "analysis/diagnose/diagnosis.hpp"
@@ -17,6 +18,7 @@
 #include "litmus/support/error.hpp"
 #include "litmus/support/text.hpp"
 #include "litmus/syntax/printer.hpp"
+#include "litmus/workload/compiled_code.hpp"
 #include "results/output_file.hpp"
 
 namespace dogcat {
@@ -36,22 +38,54 @@ std::unique_ptr<Backend> backend_for_ranking(const Arguments& arguments) {
   }
 }
 
-// The test's own comes last. All are spelt as PTX, since classic CUDA C++ has no acquire or release.
-std::vector<Speed> measure(Backend& backend, const Test& test, const std::vector<Fix>& fixes) {
-  std::vector<Test> tests;
-  tests.reserve(fixes.size() + 1);
-  for (const Fix& fix : fixes) tests.push_back(fix.test);
-  tests.push_back(test);
-  for (Test& one : tests) one.spelling = Spelling::ptx;
-  return measure_speeds(backend, tests, launch_time);
-}
-
 std::string speed_text(const Speed& speed, const Speed& unfixed) {
   if (speed.median == 0) return "not measured: " + speed.problem;
   std::string rate =
       fmt::format("{:.3g} iterations a second ({:.3g} to {:.3g})", speed.median, speed.slowest, speed.fastest);
   if (unfixed.median == 0 || &speed == &unfixed) return rate;
   return fmt::format("{:.2f} times the unfixed test's time, {}", unfixed.median / speed.median, rate);
+}
+
+class Ranking {
+ public:
+  // `contestants` gives the fixed tests, and last the unfixed one. It is called only if there is a GPU.
+  Ranking(std::size_t fixes, const Arguments& arguments, const std::function<std::vector<Test>(int arch)>& contestants)
+      : order_(fixes) {
+    std::iota(order_.begin(), order_.end(), 0);
+    const std::unique_ptr<Backend> backend = backend_for_ranking(arguments);
+    if (!backend) return;
+    const DeviceInfo gpu = backend->device();
+    speeds_ = measure_speeds(*backend, contestants(std::stoi(gpu.arch.substr(3))), launch_time);
+    std::ranges::stable_sort(order_, std::greater{}, [&](std::size_t index) { return speeds_[index].median; });
+    heading_ = fmt::format("Cheapest first, by the median of {} launches on {}.\nUnfixed: {}\n", speed_launches,
+                           gpu.name, speed_text(speeds_.back(), speeds_.back()));
+  }
+
+  [[nodiscard]] bool is_measured() const { return !speeds_.empty(); }
+  [[nodiscard]] const std::string& heading() const { return heading_; }
+  // Ranks count from 1.
+  [[nodiscard]] std::size_t index_at(std::size_t rank) const { return order_[rank - 1]; }
+  [[nodiscard]] std::string cost_at(std::size_t rank) const {
+    return speed_text(speeds_[index_at(rank)], speeds_.back());
+  }
+
+ private:
+  std::vector<std::size_t> order_;
+  std::vector<Speed> speeds_;
+  std::string heading_ = "Unranked: measuring their cost takes a GPU.\n";
+};
+
+// In waves, whatever it would suit, since a cure may not suit the other engine, whose rate is far higher.
+Test compiled_for_ranking(const Test& test, const repair::Overlay& overlay, CppOptions options, int arch) {
+  if (!test.is_compiled()) return test;
+  options.overlay = overlay;
+  if (options.arch.empty()) options.arch = std::to_string(arch);
+  Test compiled = with_workload(test, options);
+  if (!compiled.code) return compiled;
+  auto code = std::make_shared<CompiledCode>(*compiled.code);
+  code->suits_table_engine = false;
+  compiled.code = std::move(code);
+  return compiled;
 }
 
 void save(const std::filesystem::path& folder, const std::string& name, const std::string& text) {
@@ -79,20 +113,32 @@ void save(const std::filesystem::path& folder, const repair::Cure& cure, std::si
 
 std::string cures_text(const Test& test, const CppOptions& options, const Arguments& arguments) {
   const model::Verdicts verdicts{test};
-  const auto [cures, remark] = repair::find_cures(verdicts, [&](Test edited, const repair::Overlay& overlay) {
+  const repair::Cures found = repair::find_cures(verdicts, [&](Test edited, const repair::Overlay& overlay) {
     CppOptions overlaid = options;
     overlaid.overlay = overlay;
     return with_workload(std::move(edited), overlaid);
   });
+  const std::vector<repair::Cure>& cures = found.cures;
   if (cures.empty())
-    return fmt::format("{}: {}\n{}", test.name, remark, diagnostics_text(diagnose::violations_of(verdicts)));
+    return fmt::format("{}: {}\n{}", test.name, found.remark, diagnostics_text(diagnose::violations_of(verdicts)));
+  const Ranking ranking{
+      cures.size(), arguments, [&](int arch) {
+        std::vector<Test> tests;
+        tests.reserve(cures.size() + 1);
+        for (const repair::Cure& cure : cures)
+          tests.push_back(compiled_for_ranking(cure.rebuilt.test, cure.rebuilt.overlay, options, arch));
+        tests.push_back(compiled_for_ranking(test, {}, options, arch));
+        return tests;
+      }};
   std::string text = fmt::format("{}: {} to fix it{}\n", test.name, report::counted(cures.size(), "minimal way"),
-                                 cures.size() > 1 ? ", the lightest first" : "");
+                                 cures.size() > 1 && !ranking.is_measured() ? ", the lightest first" : "");
+  if (ranking.is_measured()) text += ranking.heading();
   for (std::size_t rank = 1; rank <= cures.size(); ++rank) {
-    const repair::Cure& cure = cures[rank - 1];
+    const repair::Cure& cure = cures[ranking.index_at(rank)];
     std::string diff = cure.diff;
     std::erase(diff, '\r');
     text += fmt::format("\nFix {}: {}\n{}{}\n", rank, join(cure.changes, ";\n  and "), diff, cure.checked);
+    if (ranking.is_measured()) text += fmt::format("Cost: {}\n", ranking.cost_at(rank));
     if (const auto folder = arguments.one("--out")) save(*folder, cure, rank);
   }
   if (!test.launches.empty()) text += "\nThe checks are for this launch's size and data.\n";
@@ -102,21 +148,19 @@ std::string cures_text(const Test& test, const CppOptions& options, const Argume
 std::string present(const Test& test, const std::vector<Fix>& fixes, const Arguments& arguments) {
   std::string text = fmt::format("{}: {} minimal way{} to forbid the outcome\n", test.name, fixes.size(),
                                  fixes.size() == 1 ? "" : "s");
-  std::vector<std::size_t> order(fixes.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::vector<Speed> speeds;
-  if (const std::unique_ptr<Backend> backend = backend_for_ranking(arguments)) {
-    speeds = measure(*backend, test, fixes);
-    std::stable_sort(order.begin(), order.end(),
-                     [&](std::size_t one, std::size_t other) { return speeds[one].median > speeds[other].median; });
-    text += fmt::format("Cheapest first, by the median of {} launches on {}.\nUnfixed: {}\n", speed_launches,
-                        backend->device().name, speed_text(speeds.back(), speeds.back()));
-  } else {
-    text += "Unranked: measuring their cost takes a GPU.\n";
-  }
-  for (std::size_t rank = 1; rank <= order.size(); ++rank) {
-    const std::size_t index = order[rank - 1];
-    text += fmt::format("\nFix {}{}\n{}", rank, speeds.empty() ? "" : ": " + speed_text(speeds[index], speeds.back()),
+  // All are spelt as PTX, since classic CUDA C++ has no acquire or release.
+  const Ranking ranking{fixes.size(), arguments, [&](int /*arch*/) {
+                          std::vector<Test> tests;
+                          tests.reserve(fixes.size() + 1);
+                          for (const Fix& fix : fixes) tests.push_back(fix.test);
+                          tests.push_back(test);
+                          for (Test& one : tests) one.spelling = Spelling::ptx;
+                          return tests;
+                        }};
+  text += ranking.heading();
+  for (std::size_t rank = 1; rank <= fixes.size(); ++rank) {
+    const std::size_t index = ranking.index_at(rank);
+    text += fmt::format("\nFix {}{}\n{}", rank, ranking.is_measured() ? ": " + ranking.cost_at(rank) : "",
                         fixes[index].diff);
     if (const auto folder = arguments.one("--out")) save(*folder, fixes[index].test, rank);
   }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <memory>
 
+#include "analysis/grading/judge.hpp"
 #include "litmus/support/error.hpp"
 
 namespace dogcat {
@@ -13,6 +14,14 @@ struct Contestant {
   std::vector<double> rates;
   std::string problem = "every launch was voided";
 };
+
+std::unique_ptr<Executable> prepared(Backend& backend, const Test& test) {
+  if (test.is_compiled()) {
+    const Judge judge{test};
+    if (judge.may_deadlock() || judge.may_fault()) throw Unsupported{"it may deadlock or fault"};
+  }
+  return backend.prepare(test, [](const Outcome&) { return false; });
+}
 
 // Launch 0 only warms up.
 void launch(Contestant& contestant, int number, Seconds time) {
@@ -42,7 +51,7 @@ std::vector<Speed> measure_speeds(Backend& backend, std::span<const Test> tests,
     for (std::size_t index = 0; index < tests.size(); ++index) {
       Contestant& contestant = contestants[index];
       try {
-        if (number == 0) contestant.executable = backend.prepare(tests[index], [](const Outcome&) { return false; });
+        if (number == 0) contestant.executable = prepared(backend, tests[index]);
         if (contestant.executable) launch(contestant, number, launch_time);
       } catch (const Unsupported& error) {
         contestant = {.problem = error.what()};

@@ -29,6 +29,9 @@ class GpuKernels(CliTest):
         self.assertGreater(broken["target"]["count"], 0)
         self.assertRegex(fixed["control"]["change"], r"without the `__threadfence\(\)` at kernels.cu:\d+")
 
+    def test_fix_gives_the_measured_cost_of_a_cure(self):
+        self.assertIn("times the unfixed test's time", self.dogcat("fix", "idioms/last-block-kernel-broken").stdout)
+
     def test_stops_have_their_lines_and_spoil_no_other_test(self):
         trap, hang, overrun, slow = self.run_texts(
             [launching("trap", "u32 a;", "launch asserts<<<1, 2>>>(a)"),

@@ -2,7 +2,7 @@
 
 import unittest
 
-from support import FAKE_DRIVER, CliTest, needs_gpu
+from support import FAKE_DRIVER, REPOSITORY, CliTest, needs_gpu
 
 
 def placed(*places, held=""):
@@ -78,6 +78,12 @@ class StandInDriver(CliTest):
                 f"PTX t {{ shared b64 bar; b64 x; }} P0@cta 0,cluster 0 | P1@cta 0,cluster 0 ; {rows} exists (x == 1)")
             self.assertEqual((result["status"], launches), ("skipped", []), says)
             self.assertIn(says, result["reason"])
+
+    def test_fix_launches_the_cures_of_a_kernel(self):
+        self.skip_without("compiler")
+        env = {"DOGCAT_LIBCUDA": str(FAKE_DRIVER), "FAKE_DRIVER_VERSION": "13000", "DOGCAT_NVCC": "none"}
+        output = self.dogcat("fix", REPOSITORY / "examples/total.litmus", env=env).stdout
+        self.assertRegex(output, r"(?s)Cheapest first.* on Fake GPU.*__threadfence.*Cost: not measured: every launch")
 
     def test_an_older_gpu_skips_what_it_lacks(self):
         result, _ = self.run_text(self.dogcat("show", "async/bulk-store-fixed").stdout, ARCH=8)
