@@ -35,10 +35,8 @@ int arch_of_cubin(std::string_view cubin) {
   return static_cast<int>(header.e_flags >> (header.e_ident[EI_ABIVERSION] >= 8 ? 8 : 0) & 0xff);
 }
 
-// The analysis of data flow is a third of the time, and is for a stack of branches that no GPU since Pascal has.
 std::vector<std::string> disassembler_command(std::string_view cubin) {
-  return {disassembler_path(arch_of_cubin(cubin)), "--print-code", "--print-line-info-inline", "--no-dataflow",
-          "/proc/self/fd/0"};
+  return {disassembler_path(arch_of_cubin(cubin)), "--print-code", "--print-line-info-inline", "/proc/self/fd/0"};
 }
 
 Digest listing_key(const std::vector<std::string>& command, std::string_view cubin) {
@@ -64,7 +62,7 @@ std::string run_disassembler(const std::vector<std::string>& command, std::strin
 
 // `cubins` are of one joining_kind().
 void disassemble_joined(std::span<const std::string_view> cubins) {
-  const std::vector<std::string> command = disassembler_command(cubins.front());
+  std::vector<std::string> command = disassembler_command(cubins.front());
   std::vector<std::string_view> unknown;
   std::vector<Digest> keys;
   for (const std::string_view cubin : cubins) {
@@ -74,11 +72,17 @@ void disassemble_joined(std::span<const std::string_view> cubins) {
     keys.push_back(key);
   }
   if (unknown.size() < 2) return;
+  // The analysis of data flow takes several times as long as the rest, and adds only the targets of indirect branches.
+  // A kernel that has one is left to be disassembled alone.
+  command.insert(command.begin() + 1, "--no-dataflow");
   // Well within a worker's deadline, so that a kernel on which nvdisasm hangs is then found alone.
   constexpr std::chrono::seconds time_limit{30};
   const std::vector<std::string> listings =
       split_listing(run_disassembler(command, join_cubins(unknown), time_limit), keys.size());
-  for (std::size_t index = 0; index < listings.size(); ++index) kernel_cache().store(keys[index], {listings[index]});
+  for (std::size_t index = 0; index < listings.size(); ++index) {
+    const auto has = [&](const char* opcode) { return listings[index].find(opcode) != std::string::npos; };
+    if (!has(" BRX") && !has(" JMX")) kernel_cache().store(keys[index], {listings[index]});
+  }
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 #include "kernels/toolchain/compiler.hpp"
 
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include <filesystem>
@@ -146,6 +147,20 @@ TEST_F(Compiler, KernelsDisassembledTogetherReadAsTheyDoAlone) {
   EXPECT_EQ(code(pieces[1]), code(listing(second)));
   EXPECT_THAT(pieces[0], HasSubstr("\nstore:"));
   EXPECT_TRUE(split_listing(joined, 3).empty()) << "a kernel is missing";
+}
+
+TEST_F(Compiler, AnIndirectBranchKeepsItsTargetsInABatch) {
+  skip_without({"disassembler"});
+  if (IsSkipped()) return;
+  std::string source = "extern \"C\" __global__ void jump(unsigned* p) { asm volatile(\"{ targets: .branchtargets ";
+  source += "A, B, C, D, E, F; brx.idx %1, targets;";
+  for (const char label : std::string{"ABCDEF"})
+    source += fmt::format(" {}: st.volatile.u32 [%0+{}], %1; pmevent {}; bra END;", label, 4 * label, label - 'A');
+  source += " END: }\" :: \"l\"(p), \"r\"(*p)); }";
+  const std::string jumps = compile_kernel({.source = source}).cubin;
+  const std::string plain = compile_kernel({.source = "#define VALUE 4719\n" + kernel}).cubin;
+  disassemble_ahead(std::vector<std::string_view>{plain, jumps});
+  EXPECT_THAT(disassemble(jumps), HasSubstr("BRANCH_TARGETS"));
 }
 
 TEST_F(Compiler, AnErrorPointsAtTheUsersLine) {
