@@ -8,6 +8,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "kernels/toolchain/cpp_options.hpp"
@@ -47,6 +48,8 @@ class Executable {
  public:
   virtual ~Executable() = default;
   [[nodiscard]] virtual std::vector<Knob> knobs() const = 0;
+  // What audit() will disassemble, so that this can be done for many tests at once.
+  [[nodiscard]] virtual std::vector<std::string_view> cubins_to_audit() const { return {}; }
   [[nodiscard]] virtual std::optional<Audit> audit() const = 0;  // empty if no compiler was involved
   // Two tests with the same cannot be told apart by running them. Empty if it is not known.
   [[nodiscard]] virtual std::string machine_code() const { return {}; }

@@ -9,6 +9,9 @@
 
 namespace dogcat {
 
+// The build hash of C++ that has no macro and no header of the user's.
+inline constexpr std::string_view plain_build = "none";
+
 // The condition is `~exists` or `forall`.
 [[nodiscard]] bool makes_claim(const TestResult& test);
 

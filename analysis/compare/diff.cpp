@@ -49,8 +49,10 @@ bool audited(const TestResult& test) { return test.audit && test.audit->state !=
 // Compares one test's two results.
 class TestComparison {
  public:
-  TestComparison(const TestResult& before, const TestResult& after, const std::string& device, Diff& diff)
-      : before_{before}, after_{after}, device_{device}, diff_{diff} {}
+  // If `only_tool_differs`, and not the compiler, a further note is the audit's doing and no change of the code.
+  TestComparison(const TestResult& before, const TestResult& after, const std::string& device, bool only_tool_differs,
+                 Diff& diff)
+      : before_{before}, after_{after}, device_{device}, only_tool_differs_{only_tool_differs}, diff_{diff} {}
 
   void run() {
     compare_status();
@@ -66,7 +68,12 @@ class TestComparison {
   }
 
   [[nodiscard]] bool code_changed() const {
-    return audited(before_) && audited(after_) && before_.audit != after_.audit;
+    if (!audited(before_) || !audited(after_) || before_.audit == after_.audit) return false;
+    const auto is_still_found = [&](const std::string& old) {
+      return std::ranges::count(after_.audit->findings, old) > 0;
+    };
+    return !only_tool_differs_ || before_.audit->state != after_.audit->state ||
+           !std::ranges::all_of(before_.audit->findings, is_still_found);
   }
 
   // A control that barely fires may well be silent in the next run. Tuning is no excuse here: it goes on until the
@@ -132,16 +139,18 @@ class TestComparison {
   const TestResult& before_;
   const TestResult& after_;
   const std::string& device_;
+  bool only_tool_differs_;
   Diff& diff_;
 };
 
 // The old device that a new one is compared with: itself, else one of its model, else the only one.
+// Of a card that ran under several compilers, that with the same.
 std::optional<int> baseline_for(const DeviceInfo& device, const std::vector<DeviceInfo>& old_devices) {
   const auto likeness = [&](const DeviceInfo& old) {
-    if (old == device) return 4;
-    if (!device.uuid.empty() && old.uuid == device.uuid) return 3;
-    if (old.name == device.name) return old.host == device.host ? 2 : 1;
-    return 0;
+    if (old == device) return 8;
+    const bool is_same_card = !device.uuid.empty() && old.uuid == device.uuid;
+    const int hardware = is_same_card ? 3 : old.name != device.name ? 0 : old.host == device.host ? 2 : 1;
+    return hardware == 0 ? 0 : 2 * hardware + (old.compiler == device.compiler ? 1 : 0);
   };
   const auto best = std::max_element(old_devices.begin(), old_devices.end(), [&](const auto& left, const auto& right) {
     return likeness(left) < likeness(right);
@@ -186,7 +195,9 @@ class Baseline {
     if (partner == candidates.end()) partner = candidates.lower_bound({device, ""});
     if (partner == candidates.end() || partner->first.first != device) {
       partner = std::find_if(candidates.begin(), candidates.end(), [&](const auto& entry) {
-        return devices.at(entry.first.first).name == devices.at(device).name;
+        const DeviceInfo& other = devices.at(entry.first.first);
+        const DeviceInfo& own = devices.at(device);
+        return other.name == own.name && (other.uuid != own.uuid || other.compiler == own.compiler);
       });
     }
     return partner == candidates.end() ? nullptr : *taken_.insert(partner->second).first;
@@ -261,7 +272,9 @@ Diff diff_results(const Results& before, const Results& after) {
   for (const TestResult& test : after.tests) {
     const std::optional<int> device = baselines.at(test.device);
     if (const TestResult* partner = device ? baseline.take_partner(test, *device, before.devices) : nullptr) {
-      TestComparison{*partner, test, addresses[test.device], diff}.run();
+      const bool only_tool_differs = before.tool != after.tool &&
+                                     before.devices.at(partner->device).compiler == after.devices[test.device].compiler;
+      TestComparison{*partner, test, addresses[test.device], only_tool_differs, diff}.run();
     } else {
       note_unmatched(test, device && baseline.take_namesake(test, *device) != nullptr, addresses[test.device], diff);
     }

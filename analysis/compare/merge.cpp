@@ -6,7 +6,6 @@
 
 #include "analysis/grading/statistics.hpp"
 #include "analysis/grading/summary.hpp"
-#include "litmus/catalog/build_hash.hpp"
 #include "litmus/support/error.hpp"
 #include "litmus/support/hash.hpp"
 #include "results/consistency.hpp"
@@ -27,6 +26,7 @@ std::ptrdiff_t precedence(const TestResult& test) {
     return 3 * (std::find(order.begin(), order.end(), status) - order.begin());
   };
   if (is_known_failure(test)) return rank_of(Status::error) - 1;
+  if (is_not_run(test)) return rank_of(Status::inconclusive) - 1;
   const bool altered = test.status == Status::inconclusive && test.audit && test.audit->state == Audit::State::changed;
   const bool vacuous = test.status == Status::inconclusive && test.target.answer == Answer::vacuous;
   return altered || vacuous ? rank_of(Status::pass) + 1 : rank_of(test.status);

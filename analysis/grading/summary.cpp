@@ -13,6 +13,7 @@ namespace {
 
 std::size_t& tally_for(Summary& summary, const TestResult& test) {
   if (is_unfinished(test)) return summary.unfinished;
+  if (is_not_run(test)) ++summary.not_run;
   switch (test.status) {
     case Status::pass: return test.known_failure ? summary.unexpected_passes : summary.passed;
     case Status::fail: return test.known_failure ? summary.known_failures : summary.failed;
@@ -35,12 +36,15 @@ std::string why_nothing_ran(const Results& results) {
   if (results.tests.empty()) return results.measurements.empty() ? "nothing was run" : "";
   std::map<int, bool> ran;
   for (const TestResult& test : results.tests)
-    ran[test.device] |= test.status != Status::skipped && test.failure != FailureKind::skipped;
+    ran[test.device] |= test.status != Status::skipped && test.failure != FailureKind::skipped && !is_not_run(test);
   for (const auto& [index, ran_any] : ran) {
     if (ran_any) continue;
-    if (ran.size() == 1) return "every test was skipped";
+    const auto missed_its_turn = [on = index](const TestResult& test) { return test.device == on && is_not_run(test); };
+    const std::string why = std::ranges::any_of(results.tests, missed_its_turn) ? "the budget ended before any test ran"
+                                                                                : "every test was skipped";
+    if (ran.size() == 1) return why;
     const DeviceInfo& device = results.devices.at(static_cast<std::size_t>(index));
-    return "every test was skipped on " + device.name + (device.uuid.empty() ? "" : " " + device.uuid);
+    return why + " on " + device.name + (device.uuid.empty() ? "" : " " + device.uuid);
   }
   return {};
 }
@@ -61,6 +65,10 @@ std::string to_string(Overall overall) {
 
 bool is_unfinished(const TestResult& test) {
   return !test.complete && test.status != Status::fail && test.status != Status::error;
+}
+
+bool is_not_run(const TestResult& test) {
+  return test.status == Status::inconclusive && test.complete && test.iterations == 0;
 }
 
 bool is_known_failure(const TestResult& test) { return test.known_failure && test.status == Status::fail; }
@@ -100,7 +108,8 @@ std::string describe_counts(const Summary& summary) {
   add(summary.failed, "failed");
   add(summary.errors, "in error");
   add(summary.unfinished, "unfinished");
-  add(summary.inconclusive, "inconclusive");
+  add(summary.not_run, "not run");
+  add(summary.inconclusive - summary.not_run, "inconclusive");
   add(summary.known_failures, summary.known_failures == 1 ? "known failure" : "known failures");
   add(summary.unexpected_passes, "passed though known to fail");
   add(summary.passed, "passed");

@@ -12,7 +12,7 @@ namespace dogcat {
 enum class Overall : std::uint8_t {
   fail,           // a test failed, and was not known to
   incomplete,     // the run was stopped, or a merge lacks a shard
-  could_not_run,  // a test is in error, or the file or one of its devices has nothing but skips
+  could_not_run,  // a test is in error, or the file or one of its devices ran nothing
   inconclusive,   // nothing bad appeared, but some test could not have shown it
   pass,
 };
@@ -32,6 +32,7 @@ struct Summary {
   std::size_t unfinished = 0;  // stopped midway with nothing bad seen
   std::size_t known_failures = 0;
   std::size_t unexpected_passes = 0;
+  std::size_t not_run = 0;  // of the inconclusive
   std::size_t tests = 0;
   std::size_t measurements = 0;
   std::uint64_t iterations = 0;  // saturates
@@ -46,6 +47,9 @@ struct Summary {
 
 // Whether the test counts under Summary::unfinished, whatever its status.
 [[nodiscard]] bool is_unfinished(const TestResult& test);
+
+// The budget ended before the test's turn.
+[[nodiscard]] bool is_not_run(const TestResult& test);
 
 [[nodiscard]] bool is_known_failure(const TestResult& test);
 [[nodiscard]] bool is_unexpected_pass(const TestResult& test);

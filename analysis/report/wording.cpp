@@ -125,7 +125,12 @@ std::vector<std::string> device_labels(const std::vector<DeviceInfo>& devices) {
   std::map<std::string, int> uses;
   for (const DeviceInfo& device : devices) {
     const bool unmarked_cpu = device.kind == "cpu" && !device.name.starts_with("CPU");
-    ++uses[labels.emplace_back((unmarked_cpu ? "CPU: " : "") + device.name)];
+    const bool has_several_compilers = std::ranges::any_of(devices, [&](const DeviceInfo& other) {
+      return other.name == device.name && other.uuid == device.uuid && other.compiler != device.compiler;
+    });
+    labels.push_back((unmarked_cpu ? "CPU: " : "") + device.name);
+    if (has_several_compilers) labels.back().append(", ").append(device.compiler);
+    ++uses[labels.back()];
   }
   for (std::size_t index = 0; index < labels.size(); ++index) {
     if (uses[labels[index]] > 1) labels[index] += " #" + std::to_string(index);

@@ -5,6 +5,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "harness/campaign/campaign.hpp"
 
@@ -23,11 +24,16 @@ inline constexpr std::uint64_t enough_sightings = 20'000;
   return options.budget && !options.time && !options.iterations;
 }
 
+// What a test gets at least when the user sets no limit.
+inline constexpr Seconds least_default_time{0.08};
+
 // Where a test stands after a slice.
 enum class Standing : std::uint8_t {
-  silent,    // its allowed outcome, or its control, has yet to appear
-  guarding,  // it must not show its outcome, and more iterations are more evidence
-  rare,      // too rarely to be tuned; tuning it finds settings for harder tests like it
+  silent,     // its allowed outcome has yet to appear
+  unguarded,  // it must not show its outcome, and its control does not yet make that mean anything
+  guarding,   // its control does, but it has had less than a run without limits would give it
+  guarded,    // it has had that; more iterations are still more evidence
+  rare,       // seen, but too rarely to be tuned; tuning it finds settings for harder tests like it
   shown,
 };
 
@@ -37,7 +43,8 @@ struct Slice {
   bool ends_when_shown = false;
 };
 
-// Time goes mostly to silent tests, and among them to those whose like, in shape or in strength, have shown theirs.
+// Time goes to tests with no clear answer: first those with a silent control, and silent ones whose like, in shape or
+// in strength, have shown theirs. Guarded tests share a tenth. Shown ones get only what nothing else wants.
 class BudgetPlanner {
  public:
   void add(std::size_t job, const Test& test);
@@ -61,8 +68,11 @@ class BudgetPlanner {
     Seconds spent{0};
   };
 
+  [[nodiscard]] std::vector<std::size_t> candidates() const;
   [[nodiscard]] static double weight(const Entry& entry);
 
+  Seconds spent_on_open_{0};
+  Seconds spent_on_guarded_{0};
   std::map<std::string, Group> groups_;
   std::map<std::size_t, Entry> entries_;
 };

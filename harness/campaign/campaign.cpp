@@ -6,6 +6,7 @@
 #include <map>
 
 #include "harness/campaign/budget.hpp"
+#include "harness/campaign/preparation_pool.hpp"
 #include "harness/campaign/test_run.hpp"
 #include "litmus/support/error.hpp"
 #include "litmus/support/hash.hpp"
@@ -21,7 +22,7 @@ constexpr Seconds least_retry_time{7};
 
 // In a large run each test starts from what the others have learnt, and the whole must still be a short gate.
 Seconds default_time(std::size_t tests) {
-  return std::clamp(Seconds{15} / static_cast<double>(tests), Seconds{0.08}, Seconds{0.15});
+  return std::clamp(Seconds{15} / static_cast<double>(tests), least_default_time, Seconds{0.15});
 }
 
 std::map<std::string, StressSettings> load_replay(const std::string& file) {
@@ -45,6 +46,7 @@ class Campaign {
         observer_{observer},
         experience_{choose_profile(options.profile_file, backend.device().arch)},
         replay_{load_replay(options.replay_file)},
+        pool_{jobs, backend, options},
         runs_(jobs.size()) {}
 
   void run() {
@@ -52,6 +54,7 @@ class Campaign {
     if (!sets_limits(options_)) retry_inconclusive();
     while (!stop_requested() && spend_a_slice()) {
     }
+    observer_.ended();
   }
 
  private:
@@ -59,28 +62,51 @@ class Campaign {
 
   bool stop_requested() { return stopped_ = stopped_ || observer_.stop_requested(); }
 
+  [[nodiscard]] bool is_out_of_time() const { return options_.budget && time_left() <= Seconds{0}; }
+
   void first_pass() {
-    Preparation preparation{jobs_, backend_};
-    for (std::size_t job = 0; job < jobs_.size() && !stop_requested(); ++job) {
-      // Compiling is slower than a first look at each test, so the device goes on sampling meanwhile.
-      while (!preparation.is_ready(job) && !stop_requested() && spend_a_slice()) {
-      }
-      if (stopped_) return;
-      attempt(job, [&] {
-        std::optional<PreparedTest> prepared = preparation.take(job, [&] { return stop_requested(); });
-        if (!prepared) return;
-        const std::string hash = hash_test(jobs_[job].test);
-        const auto replayed = replay_.find(hash);
-        runs_[job].emplace(jobs_[job].test, std::move(*prepared), experience_,
-                           replayed == replay_.end() ? std::nullopt : std::optional{replayed->second},
-                           seed_for(options_.seed, hash));
-        planner_.add(job, jobs_[job].test);
-        const auto [effort, control_patience] = first_effort(job);
-        advance(job, effort, control_patience);
-      });
-      const bool retried = !sets_limits(options_) && wants_more_time(job);
-      if (!is_open_ended(options_) && !retried) runs_[job].reset();
+    for (std::size_t left = jobs_.size(); left > 0; --left) {
+      const std::optional<std::size_t> job = await_job();
+      if (!job) break;
+      attempt(*job, [&] { take_first_look(*job, left); });
+      const bool retried = !sets_limits(options_) && wants_more_time(*job);
+      if (!is_open_ended(options_) && !retried) runs_[*job].reset();
     }
+    if (stopped_) return;
+    for (const std::size_t job : pool_.untaken()) {
+      TestResult result = describe_test(jobs_[job].test);
+      result.status = Status::inconclusive;
+      result.reason = "not run: the budget ended before its turn";
+      observer_.finished(job, result);
+    }
+  }
+
+  // Empty if the run is to end first.
+  std::optional<std::size_t> await_job() {
+    for (std::optional<std::size_t> blamed; !stop_requested() && !is_out_of_time();) {
+      if (const std::optional<std::size_t> job = pool_.ready_job()) return job;
+      // Compiling is slower than a first look at each test, so the device goes on sampling meanwhile.
+      if (spend_a_slice()) {
+        blamed.reset();
+        continue;
+      }
+      const std::optional<std::size_t> slowest = pool_.slowest_job();
+      if (slowest && slowest != blamed) observer_.started(*(blamed = slowest));
+      pool_.wait_for_news();
+    }
+    return std::nullopt;
+  }
+
+  void take_first_look(std::size_t job, std::size_t jobs_left) {
+    PreparedTest prepared = pool_.take(job);
+    const std::string hash = hash_test(jobs_[job].test);
+    const auto replayed = replay_.find(hash);
+    runs_[job].emplace(jobs_[job].test, std::move(prepared), experience_,
+                       replayed == replay_.end() ? std::nullopt : std::optional{replayed->second},
+                       seed_for(options_.seed, hash));
+    planner_.add(job, jobs_[job].test);
+    const auto [effort, control_patience] = first_effort(job, jobs_left);
+    advance(job, effort, control_patience);
   }
 
   [[nodiscard]] bool wants_more_time(std::size_t job) const { return runs_[job] && runs_[job]->wants_more_time(); }
@@ -101,7 +127,7 @@ class Campaign {
     }
   }
 
-  [[nodiscard]] std::pair<Effort, Seconds> first_effort(std::size_t job) const {
+  [[nodiscard]] std::pair<Effort, Seconds> first_effort(std::size_t job, std::size_t jobs_left) const {
     Effort effort;
     if (options_.time) effort.time = *options_.time;
     if (options_.iterations) effort.iterations = *options_.iterations;
@@ -113,7 +139,7 @@ class Campaign {
       if (jobs_[job].substitute) effort = {.time = default_control_patience * 2, .enough_sightings = enough_sightings};
       return {effort, default_control_patience};
     }
-    const Seconds share = std::max(time_left(), Seconds{0}) / static_cast<double>(jobs_.size() - job);
+    const Seconds share = std::max(time_left(), Seconds{0}) / static_cast<double>(jobs_left);
     if (is_open_ended(options_))
       return {{.time = share / 8, .enough_sightings = enough_sightings}, std::min(share / 2, default_control_patience)};
     effort.time = std::min(effort.time, share);
@@ -122,7 +148,7 @@ class Campaign {
 
   // Returns false if there is no time or no test to spend it on.
   bool spend_a_slice() {
-    if (!is_open_ended(options_) || time_left() <= Seconds{0}) return false;
+    if (!is_open_ended(options_) || is_out_of_time()) return false;
     const std::optional<Slice> slice = planner_.next(time_left());
     if (!slice) return false;
     const Effort effort{.time = slice->time,
@@ -136,9 +162,9 @@ class Campaign {
     const auto start = std::chrono::steady_clock::now();
     run.run(effort, control_patience, [&] {
       observer_.progressed(job, run.total().iterations);
-      return stop_requested();
+      return stop_requested() || is_out_of_time();
     });
-    planner_.record(job, run.standing(), std::chrono::steady_clock::now() - start);
+    planner_.record(job, run.standing(backend_.default_iterations()), std::chrono::steady_clock::now() - start);
     if (run.exhausted()) planner_.remove(job);
     TestResult result = run.result();
     result.complete = !stopped_;
@@ -188,6 +214,7 @@ class Campaign {
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
   Profile experience_;
   std::map<std::string, StressSettings> replay_;
+  PreparationPool pool_;
   std::vector<std::optional<TestRun>> runs_;
   BudgetPlanner planner_;
   bool stopped_ = false;

@@ -38,17 +38,21 @@ struct CampaignOptions {
 class CampaignObserver {
  public:
   virtual ~CampaignObserver() = default;
-  // Work on this job begins or resumes; a crash or silence from now on is its fault.
+  // Work on this job begins or resumes, or its compiler is waited for; a crash or silence from now on is its fault.
   virtual void started(std::size_t job) = 0;
   // A sign of life after a launch, with the job's iterations so far. Waiting for a compiler gives none.
   virtual void progressed(std::size_t job, std::uint64_t iterations) = 0;
-  // The job's whole result so far. Under a budget a job may be taken up again; the later result replaces this one.
+  // The job's whole result so far. A job may be taken up again, under a budget or if it is inconclusive; the later
+  // result then replaces this one.
   virtual void finished(std::size_t job, const TestResult& result) = 0;
   // Polled between launches. Once true, the job in hand is finished as incomplete and the campaign returns.
   [[nodiscard]] virtual bool stop_requested() = 0;
+  // The last call, unless there is a fault. The campaign returns only once its compilers have, which may be never.
+  virtual void ended() {}
 };
 
-// A test that is unsupported or breaks is finished as skipped or error. After a DeviceFault the job is finished as an
+// A test that is unsupported or breaks is finished as skipped or error, and one that the budget does not reach as
+// inconclusive, with no iterations. After a DeviceFault the job is finished as an
 // error, and the fault is thrown on: the remaining jobs need a new process.
 void run_campaign(std::span<const Job> jobs, Backend& backend, const CampaignOptions& options,
                   CampaignObserver& observer);

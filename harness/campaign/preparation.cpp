@@ -1,17 +1,9 @@
 #include "harness/campaign/preparation.hpp"
 
-#include <sched.h>
-
-#include <algorithm>
-
 #include "litmus/support/error.hpp"
 
 namespace dogcat {
 namespace {
-
-// Each compiler holds some tens of megabytes, and each prepared test its cubins.
-constexpr int most_workers = 15;
-constexpr std::size_t most_ahead = 128;
 
 OutcomePredicate target_of(const Judge& judge) {
   return [judge](const Outcome& outcome) { return judge.is_target(outcome); };
@@ -52,14 +44,14 @@ bool first_control_should_do(const Test& test, const Control& first) {
   return reaches(Scope::gpu, one, other) && !reaches(Scope::cta, one, other);
 }
 
-PreparedTest prepare(const Job& job, Backend& backend) {
+PreparedTest prepare(const Job& job, Backend& backend, bool spares_can_wait) {
   PreparedTest prepared{Judge{job.test}};
   const Test running = job.substitute ? *job.substitute : as_run(job, job.test);
   prepared.executable = backend.prepare(running, target_of(prepared.judge));
   if (job.fault) {
     require_other_code(job, running, *prepared.executable, backend);
   } else if (!job.substitute) {
-    prepared.audit = prepared.executable->audit();
+    prepared.wants_audit = true;
   }
   // A substitute is its own control.
   if (job.substitute || !needs_control(job.test, prepared.judge)) return prepared;
@@ -72,8 +64,8 @@ PreparedTest prepare(const Job& job, Backend& backend) {
     return prepare_controls(job, std::span{twins}.subspan(1), backend, ignored);
   };
   prepared.controls = prepare_controls(job, std::span{twins}.first(1), backend, refusal);
-  if (!prepared.controls.empty() && first_control_should_do(job.test, twins.front().control)) {
-    prepared.spare_controls = rest;
+  if (!prepared.controls.empty() && (spares_can_wait || first_control_should_do(job.test, twins.front().control))) {
+    if (twins.size() > 1) prepared.spare_controls = rest;
   } else {
     for (PreparedControl& control : rest()) prepared.controls.push_back(std::move(control));
   }
@@ -95,7 +87,7 @@ PreparedTest prepare_compiled(const Job& job, Backend& backend) {
     if (!prepared.judge.may_deadlock() || test.quantifier == Quantifier::exists || test.about_hangs) throw;
     throw FailsUnrun{std::string{"it was not run: "} + refusal.what(), prepared.judge};
   }
-  prepared.audit = prepared.executable->audit();
+  prepared.wants_audit = true;
   if (!failure.empty() || !needs_control(test, prepared.judge)) return prepared;
   for (JudgedControl& twin : choose_compiled_controls(test, prepared.judge)) {
     try {
@@ -110,57 +102,9 @@ PreparedTest prepare_compiled(const Job& job, Backend& backend) {
 
 }  // namespace
 
-// One core is left for the thread that feeds the device.
-int preparing_threads() {
-  cpu_set_t cores;
-  const int available = sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
-  return std::clamp(available - 1, 1, most_workers);
-}
-
-Preparation::Preparation(std::span<const Job> jobs, Backend& backend)
-    : jobs_{jobs}, backend_{backend}, prepared_(jobs.size()) {
-  futures_.reserve(jobs.size());
-  for (std::promise<PreparedTest>& promise : prepared_) futures_.push_back(promise.get_future());
-  for (int worker = preparing_threads(); worker > 0; --worker) workers_.emplace_back([this] { work(); });
-}
-
-Preparation::~Preparation() {
-  const std::lock_guard lock{mutex_};
-  closing_ = true;
-  changed_.notify_all();
-}
-
-void Preparation::work() {
-  for (;;) {
-    std::unique_lock lock{mutex_};
-    changed_.wait(lock, [&] { return closing_ || next_ < taken_ + most_ahead; });
-    if (closing_ || next_ == jobs_.size()) return;
-    const std::size_t job = next_++;
-    lock.unlock();
-    try {
-      const bool is_compiled = jobs_[job].test.is_compiled() && !jobs_[job].substitute;
-      prepared_[job].set_value(is_compiled ? prepare_compiled(jobs_[job], backend_) : prepare(jobs_[job], backend_));
-    } catch (...) {
-      prepared_[job].set_exception(std::current_exception());
-    }
-  }
-}
-
-bool Preparation::is_ready(std::size_t job) const {
-  return futures_[job].wait_for(std::chrono::seconds{0}) == std::future_status::ready;
-}
-
-std::optional<PreparedTest> Preparation::take(std::size_t job, const std::function<bool()>& give_up) {
-  {
-    const std::lock_guard lock{mutex_};
-    taken_ = job;
-    changed_.notify_all();
-  }
-  std::future<PreparedTest>& future = futures_[job];
-  while (future.wait_for(std::chrono::milliseconds{20}) != std::future_status::ready) {
-    if (give_up()) return std::nullopt;
-  }
-  return future.get();
+PreparedTest prepare_job(const Job& job, Backend& backend, bool spares_can_wait) {
+  const bool is_compiled = job.test.is_compiled() && !job.substitute;
+  return is_compiled ? prepare_compiled(job, backend) : prepare(job, backend, spares_can_wait);
 }
 
 }  // namespace dogcat

@@ -1,11 +1,5 @@
-// preparation.hpp: checks, compiles and audits tests on all cores, a little ahead of the device.
+// preparation.hpp: checks a test, and compiles it and its controls.
 #pragma once
-
-#include <condition_variable>
-#include <deque>
-#include <future>
-#include <mutex>
-#include <thread>
 
 #include "analysis/grading/controls.hpp"
 #include "harness/campaign/campaign.hpp"
@@ -18,13 +12,16 @@ struct PreparedControl {
   std::unique_ptr<Executable> executable;
 };
 
+// Compiles further controls, for when the first stay silent. Empty if they are not ready yet: it may be asked again.
+using SpareControls = std::function<std::optional<std::vector<PreparedControl>>()>;
+
 struct PreparedTest {
   Judge judge;
   std::unique_ptr<Executable> executable;
   std::optional<Audit> audit;
   std::vector<PreparedControl> controls;
-  // If set, it compiles further controls, for when those above stay silent.
-  std::function<std::vector<PreparedControl>()> spare_controls;
+  SpareControls spare_controls;  // may be unset
+  bool wants_audit = false;
 };
 
 // The model fails a test that cannot be run.
@@ -37,32 +34,8 @@ class FailsUnrun : public RunError {
   Judge judge_;
 };
 
-[[nodiscard]] int preparing_threads();
-
-class Preparation {
- public:
-  Preparation(std::span<const Job> jobs, Backend& backend);
-  ~Preparation();
-  Preparation(const Preparation&) = delete;
-  Preparation& operator=(const Preparation&) = delete;
-
-  [[nodiscard]] bool is_ready(std::size_t job) const;
-  // Jobs are taken in order. Throws what preparing the job threw; empty if `give_up` turned true while waiting.
-  [[nodiscard]] std::optional<PreparedTest> take(std::size_t job, const std::function<bool()>& give_up);
-
- private:
-  void work();
-
-  std::span<const Job> jobs_;
-  Backend& backend_;
-  std::vector<std::promise<PreparedTest>> prepared_;
-  std::vector<std::future<PreparedTest>> futures_;
-  std::mutex mutex_;
-  std::condition_variable changed_;
-  std::size_t next_ = 0;
-  std::size_t taken_ = 0;
-  bool closing_ = false;
-  std::vector<std::jthread> workers_;  // last, so that they end first
-};
+// All but the audit. If `spares_can_wait`, only the most telling control is compiled at once, however likely it is to
+// stay silent. The job and the back end must outlive the result. Throws Unsupported, FailsUnrun or another Error.
+[[nodiscard]] PreparedTest prepare_job(const Job& job, Backend& backend, bool spares_can_wait);
 
 }  // namespace dogcat

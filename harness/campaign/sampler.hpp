@@ -34,6 +34,8 @@ class Sampler {
   void tune(const Effort& effort, const Interruption& interrupted);
   // Runs under `stress`. If `vary`, some launches stray from it, since a real bug may need other timing than a control.
   void follow(const StressSettings& stress, bool vary, const Effort& effort, const Interruption& interrupted);
+  // For when follow() is to be given other settings.
+  void forget_followed() { followed_ = {}; }
 
   [[nodiscard]] const Histogram& histogram() const { return histogram_; }
   [[nodiscard]] const Yield& total() const { return total_; }

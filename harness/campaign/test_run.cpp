@@ -1,7 +1,6 @@
 #include "harness/campaign/test_run.hpp"
 
 #include <algorithm>
-#include <utility>
 
 #include "analysis/grading/status.hpp"
 #include "harness/tuning/shape.hpp"
@@ -73,7 +72,21 @@ void TestRun::add_controls(std::vector<PreparedControl> controls) {
   }
 }
 
+bool TestRun::add_spare_controls() {
+  std::optional<std::vector<PreparedControl>> spares = spare_controls_();
+  awaits_spares_ = !spares;
+  if (!spares) return false;
+  spare_controls_ = nullptr;
+  add_controls(std::move(*spares));
+  return true;
+}
+
 void TestRun::run(const Effort& effort, Seconds control_patience, const Interruption& interrupted) {
+  // Spares that came late may do better than a control that barely fired.
+  if (stress_ && awaits_spares_ && expected_sightings() < least_expected_sightings && add_spare_controls()) {
+    stress_.reset();
+    sampler_.forget_followed();
+  }
   if (!controls_.empty() && !stress_) find_control(effort, control_patience, interrupted);
   if (replay_ || stress_) {
     sampler_.follow(replay_ ? *replay_ : stress_->stress, !replay_, effort, interrupted);
@@ -104,7 +117,7 @@ void TestRun::find_control(const Effort& effort, Seconds patience, const Interru
               : controls_[index].sampler.tune(slice, interrupted);
       if (spare_controls_ && static_cast<double>(controls_[index].sampler.total().sightings) < comfortable_sightings) {
         const auto compiling = std::chrono::steady_clock::now();
-        add_controls(std::exchange(spare_controls_, nullptr)());
+        add_spare_controls();
         start += std::chrono::steady_clock::now() - compiling;
       }
       const Sampler& control = controls_[index].sampler;
@@ -145,12 +158,18 @@ bool TestRun::wants_more_time() const {
   return (control_is_weak || filter_unmet) && result().status == Status::inconclusive;
 }
 
-Standing TestRun::standing() const {
-  const std::uint64_t sightings = sampler_.total().sightings;
-  if (sightings > 0) return sightings < enough_sightings ? Standing::rare : Standing::shown;
-  const bool guards =
-      needs_control(*test_, judge_) && (controls_.empty() || expected_sightings() >= least_expected_sightings);
-  return guards ? Standing::guarding : Standing::silent;
+Standing TestRun::standing(std::uint64_t default_iterations) const {
+  constexpr std::uint64_t clear_sightings = 100;
+  constexpr Seconds tuning_time{0.5};
+  const Yield& total = sampler_.total();
+  if (total.sightings > 0) {
+    const bool is_clear = total.sightings >= clear_sightings && total.seconds >= tuning_time.count();
+    return is_clear || total.sightings >= enough_sightings ? Standing::shown : Standing::rare;
+  }
+  if (!needs_control(*test_, judge_)) return Standing::silent;
+  if (!controls_.empty() && expected_sightings() < least_expected_sightings) return Standing::unguarded;
+  const bool ran_enough = total.iterations >= default_iterations && total.seconds >= least_default_time.count();
+  return ran_enough ? Standing::guarded : Standing::guarding;
 }
 
 TestResult TestRun::result() const {

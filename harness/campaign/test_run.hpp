@@ -21,7 +21,7 @@ class TestRun {
 
   [[nodiscard]] TestResult result() const;
   [[nodiscard]] const Yield& total() const { return sampler_.total(); }
-  [[nodiscard]] Standing standing() const;
+  [[nodiscard]] Standing standing(std::uint64_t default_iterations) const;
   // It is inconclusive for a reason that more iterations, of it or its controls, could remove.
   [[nodiscard]] bool wants_more_time() const;
   [[nodiscard]] bool exhausted() const { return sampler_.full(); }
@@ -33,6 +33,7 @@ class TestRun {
   };
 
   void add_controls(std::vector<PreparedControl> controls);
+  bool add_spare_controls();  // false if they are not ready
   void find_control(const Effort& effort, Seconds patience, const Interruption& interrupted);
   [[nodiscard]] std::optional<Trial> control_setting(const Sampler& control) const;
   [[nodiscard]] double expected_sightings() const;
@@ -48,9 +49,10 @@ class TestRun {
   Sampler sampler_;
   std::uint64_t seed_;
   std::vector<ControlSampler> controls_;
-  std::function<std::vector<PreparedControl>()> spare_controls_;
+  SpareControls spare_controls_;
+  bool awaits_spares_ = false;
   std::size_t chosen_ = 0;       // among the controls
-  std::optional<Trial> stress_;  // under which it fired; fixed from then on
+  std::optional<Trial> stress_;  // under which it fired; what followed() counts ran under it
 };
 
 }  // namespace dogcat

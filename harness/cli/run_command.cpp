@@ -9,6 +9,7 @@
 #include "harness/cli/common_options.hpp"
 #include "harness/cli/output_guard.hpp"
 #include "harness/cli/result_formats.hpp"
+#include "harness/cli/run/compilers.hpp"
 #include "harness/cli/run/display.hpp"
 #include "harness/cli/run/outputs.hpp"
 #include "harness/cli/run/plan.hpp"
@@ -35,13 +36,16 @@ class Run {
       if (auto& budget = plan_.options.budget) budget = std::max(*budget - spent_before_, least_budget);
     }
     withdraw_earlier_outputs(arguments);
-    devices_ = choose_devices(arguments, plan_.deadline);
+    devices_ = under_each_nvrtc(choose_devices(arguments, plan_.deadline), plan_.nvrtcs);
   }
 
   ExitStatus execute() {
     catch_stop_signals();
     Supervisor supervisor{assignments(), plan_.jobs, plan_.deadline, began_};
     plan_.header.devices = opened_devices(supervisor, devices_);
+    for (std::size_t index = 0; turns() > 1 && index < devices_.size(); ++index) {
+      if (const auto& info = supervisor.devices()[index].info()) devices_[index].label += ", " + info->compiler;
+    }
     if (earlier_ && stop_signal() != 0) return status_after_signal();
     if (earlier_) require_same_devices(*earlier_, plan_.header.devices);
 
@@ -60,6 +64,8 @@ class Run {
   }
 
  private:
+  [[nodiscard]] std::size_t turns() const { return devices_.back().turn + 1; }
+
   [[nodiscard]] std::vector<Assignment> assignments() const {
     std::vector<Assignment> all;
     all.reserve(devices_.size());
@@ -67,6 +73,10 @@ class Run {
       all.push_back({.make_backend = device.make_backend,
                      .options = plan_.options,
                      .annotate = [this](std::size_t job, TestResult& result) { plan_.annotate(job, result); }});
+      if (device.turn > 0) all.back().after = all.size() - 1 - devices_.size() / turns();
+      // Each compiler's turn ends with its equal part of the budget, whichever attempt it falls in.
+      if (auto& budget = all.back().options.budget)
+        budget = *budget - (*budget + spent_before_) * (turns() - 1 - device.turn) / turns();
       if (earlier_) take_over(static_cast<int>(all.size()) - 1, all.back());
     }
     return all;
@@ -74,7 +84,8 @@ class Run {
 
   // A test that was stopped midway starts again. But where only the budget ends a test, every sound one goes on.
   void take_over(int device, Assignment& assignment) const {
-    const bool goes_on = is_open_ended(plan_.options) && !earlier_->complete && *plan_.options.budget > least_budget;
+    const bool goes_on =
+        is_open_ended(plan_.options) && !earlier_->complete && *assignment.options.budget > least_budget;
     assignment.results = earlier_results(*earlier_, device, plan_.jobs);
     for (std::size_t job = 0; job < plan_.jobs.size(); ++job) {
       std::optional<TestResult>& result = assignment.results[job];
@@ -196,6 +207,7 @@ Command run_command() {
                {"--deadline", "DURATION", "Give up on a test that shows no sign of life for this long (default 60s)"},
                {"--profile", "FILE|none", "Start tuning from this profile instead of the built-in one"},
                {"--replay", "FILE", "Use the stress settings in this result file, without tuning"},
+               nvrtc_option(),
                arch_option(),
                include_option(),
                define_option()}),

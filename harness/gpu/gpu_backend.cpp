@@ -57,6 +57,11 @@ class GpuExecutable final : public Executable {
 
   [[nodiscard]] Seconds trial_time() const override { return Seconds{layout_.has_host_memory != 0 ? 0.002 : 0.0003}; }
 
+  [[nodiscard]] std::vector<std::string_view> cubins_to_audit() const override {
+    if (test_.has_cpp_bodies()) return {};
+    return {cubin_};
+  }
+
   [[nodiscard]] std::optional<Audit> audit() const override {
     if (!test_.has_cpp_bodies()) return audit_kernel(test_, cubin_);
     return audit_bodies(test_, {cubin_, ptx_}, entry_, workspace_.context.properties().arch);

@@ -17,6 +17,8 @@ using namespace std::chrono_literals;
 constexpr Seconds time_to_stop{1};
 constexpr Seconds time_to_stop_with_counts{10};
 constexpr std::chrono::milliseconds time_to_exit = 10s;
+// One that has reported all it has may still be waiting for a compiler.
+constexpr std::chrono::milliseconds time_to_exit_in_haste = 300ms;
 
 }  // namespace
 
@@ -35,7 +37,16 @@ DeviceRun::DeviceRun(int device, Assignment assignment, std::span<const Job> job
     pending_.insert(job);
     counted_before_.emplace(job, assignment_.results.at(job).value()).first->second.complete = true;
   }
-  start_worker();
+}
+
+void DeviceRun::open() {
+  awaits_turn_ = assignment_.after.has_value();
+  if (!stopping_for_) start_worker();
+}
+
+void DeviceRun::take_turn() {
+  awaits_turn_ = false;
+  if (!open_error_ && !stopping_for_ && !pending_.empty()) start_worker();
 }
 
 void DeviceRun::start_worker() {
@@ -43,7 +54,8 @@ void DeviceRun::start_worker() {
   last_finished_.reset();
   launches_seen_ = 0;
   silence_ = {};
-  const std::vector<std::size_t> chosen{pending_.begin(), pending_.end()};
+  std::vector<std::size_t> chosen;
+  if (!awaits_turn_) chosen.assign(pending_.begin(), pending_.end());
   try {
     worker_ = std::make_unique<Worker>(assignment_.make_backend, jobs_, chosen, assignment_.options, budget_start_);
   } catch (const RunError& error) {
@@ -58,6 +70,7 @@ void DeviceRun::request_stop() {
 
 void DeviceRun::advance_until_open(Seconds waited) {
   if (opening()) read_messages(waited, {}, true);
+  if (awaits_turn_ && !opening()) worker_.reset();
 }
 
 void DeviceRun::advance(Seconds waited, const OnResult& on_result) {
@@ -102,7 +115,7 @@ void DeviceRun::handle(const Message& message, const OnResult& on_result) {
     last_finished_ = std::stoul(message.at(1));
     receive_result(*last_finished_, message.at(2), on_result);
   } else {
-    worker_->process().end(time_to_exit);
+    worker_->process().end(assignment_.options.budget || stopping_for_ ? time_to_exit_in_haste : time_to_exit);
     if (kind == "done") {
       worker_.reset();
     } else if (kind == "fault" && last_finished_ && !in_hand_) {

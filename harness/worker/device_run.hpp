@@ -20,6 +20,7 @@ struct Assignment {
   CampaignOptions options;
   std::set<std::size_t> continued;  // jobs that run although they have a result, to whose counts they add
   std::function<void(std::size_t job, TestResult&)> annotate;  // if set, completes each new result
+  std::optional<std::size_t> after;  // an earlier assignment on the same hardware, which must end first
 };
 
 // How long a worker may show no sign of life before it is killed.
@@ -29,9 +30,16 @@ class DeviceRun {
  public:
   using OnResult = std::function<void(std::size_t job, const TestResult&)>;
 
-  // Starts the first worker. `device` goes into each result.
+  // `device` goes into each result.
   DeviceRun(int device, Assignment assignment, std::span<const Job> jobs, Seconds deadline,
             std::chrono::steady_clock::time_point budget_start);
+
+  // Starts the first worker. If the assignment comes after another, that one only describes the device, and the jobs
+  // wait for take_turn().
+  void open();
+  void take_turn();
+  [[nodiscard]] const std::optional<std::size_t>& after() const { return assignment_.after; }
+  [[nodiscard]] bool awaits_turn() const { return awaits_turn_; }
 
   // Both read what the worker has sent, and neither blocks. `waited` is the time since the last call.
   void advance_until_open(Seconds waited);
@@ -72,6 +80,7 @@ class DeviceRun {
   std::optional<DeviceInfo> info_;
   std::optional<RunError> open_error_;
   std::optional<Seconds> stopping_for_;
+  bool awaits_turn_ = false;
 
   // Of the present worker.
   std::unique_ptr<Worker> worker_;

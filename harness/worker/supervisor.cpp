@@ -20,6 +20,19 @@ Supervisor::Supervisor(std::vector<Assignment> assignments, std::span<const Job>
   for (Assignment& assignment : assignments) {
     devices_.emplace_back(static_cast<int>(devices_.size()), std::move(assignment), jobs, deadline, began);
   }
+  // One by one, and before the others, since a GPU may admit only one process.
+  for (DeviceRun& device : devices_) {
+    if (!device.after()) continue;
+    device.open();
+    wait_until_open();
+  }
+  for (DeviceRun& device : devices_) {
+    if (!device.after()) device.open();
+  }
+  wait_until_open();
+}
+
+void Supervisor::wait_until_open() {
   while (std::any_of(devices_.begin(), devices_.end(), std::mem_fn(&DeviceRun::opening))) {
     const Seconds waited = wait(&DeviceRun::opening);
     for (DeviceRun& device : devices_) device.advance_until_open(waited);
@@ -28,7 +41,13 @@ Supervisor::Supervisor(std::vector<Assignment> assignments, std::span<const Job>
 
 void Supervisor::run(const DeviceRun::OnResult& on_result, const std::function<void()>& on_tick) {
   for (Seconds waited{0};; waited = wait(&DeviceRun::running)) {
-    for (DeviceRun& device : devices_) device.advance(waited, on_result);
+    for (DeviceRun& device : devices_) {
+      if (device.awaits_turn()) {
+        const DeviceRun& earlier = devices_.at(device.after().value());
+        if (!earlier.awaits_turn() && !earlier.running()) device.take_turn();
+      }
+      device.advance(waited, on_result);
+    }
     on_tick();
     if (std::none_of(devices_.begin(), devices_.end(), std::mem_fn(&DeviceRun::running))) return;
   }

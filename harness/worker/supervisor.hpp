@@ -25,6 +25,7 @@ class Supervisor {
   [[nodiscard]] std::span<const DeviceRun> devices() const { return devices_; }
 
  private:
+  void wait_until_open();
   // Until some worker reports, or for one tick. Returns how long that counts for against the deadline.
   Seconds wait(bool (DeviceRun::*is_awaited)() const);
 

@@ -5,9 +5,10 @@
 
 #include <algorithm>
 
-#include "harness/campaign/preparation.hpp"
+#include "harness/campaign/preparation_pool.hpp"
 #include "harness/gpu/driver.hpp"
 #include "kernels/toolchain/compiler_processes.hpp"
+#include "kernels/toolchain/process.hpp"
 #include "litmus/support/error.hpp"
 #include "results/json.hpp"
 
@@ -39,6 +40,10 @@ class Reporter final : public CampaignObserver {
     send_({"finished", std::to_string(chosen_[job]), write_test_result(result)});
   }
   [[nodiscard]] bool stop_requested() override { return pulse_.stop; }
+  void ended() override {
+    stop_programs();
+    send_({"done"});
+  }
 
  private:
   const SendMessage& send_;
@@ -46,10 +51,8 @@ class Reporter final : public CampaignObserver {
   std::span<const std::size_t> chosen_;
 };
 
-// A spent budget still leaves each test its first launch.
 CampaignOptions with_remaining_budget(CampaignOptions options, Clock::time_point budget_start) {
-  if (options.budget)
-    options.budget = std::max<Seconds>(*options.budget - (Clock::now() - budget_start), Seconds{0.001});
+  if (options.budget) options.budget = *options.budget - (Clock::now() - budget_start);
   return options;
 }
 
@@ -58,8 +61,7 @@ CampaignOptions with_remaining_budget(CampaignOptions options, Clock::time_point
 Worker::Worker(const MakeBackend& make_backend, std::span<const Job> jobs, std::span<const std::size_t> chosen,
                const CampaignOptions& options, Clock::time_point budget_start)
     : pulse_{make_shared_pulse()}, process_{[&](const SendMessage& send) {
-        const int threads = static_cast<int>(std::min<std::size_t>(preparing_threads(), chosen.size()));
-        const CompilerProcesses compilers{threads > 1 ? threads : 0};
+        const CompilerProcesses compilers{std::min(most_preparing_threads(options), static_cast<int>(chosen.size()))};
         const std::unique_ptr<Backend> backend = make_backend();
         send({"ready", write_device_info(backend->device())});
         std::vector<Job> own;
@@ -67,8 +69,7 @@ Worker::Worker(const MakeBackend& make_backend, std::span<const Job> jobs, std::
         for (const std::size_t job : chosen) own.push_back(jobs[job]);
         Reporter reporter{send, *pulse_, chosen};
         try {
-          if (!own.empty()) run_campaign(own, *backend, with_remaining_budget(options, budget_start), reporter);
-          send({"done"});
+          run_campaign(own, *backend, with_remaining_budget(options, budget_start), reporter);
         } catch (const DeviceFault& fault) {
           send({"fault", fault.what()});
         }

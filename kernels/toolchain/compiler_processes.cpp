@@ -2,6 +2,7 @@
 
 #include <sys/prctl.h>
 #include <sys/socket.h>
+#include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -81,10 +82,10 @@ Strings answer_request(const Strings& request) {
   while (getppid() == parent) {
     const std::optional<Strings> request = receive_strings(socket);
     if (!request) break;
-    alarm(compiler_time_limit.count());
-    const Strings answer = answer_request(*request);
-    alarm(0);
-    if (!send_strings(socket, answer)) break;
+    // SIGPROF ends a compiler that loops. It counts CPU time, so a run that is suspended loses nothing.
+    const itimerval limit{.it_value = {.tv_sec = compiler_time_limit.count()}};
+    setitimer(ITIMER_PROF, &limit, nullptr);
+    if (!send_strings(socket, answer_request(*request))) break;
   }
   _exit(0);
 }

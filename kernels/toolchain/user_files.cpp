@@ -16,22 +16,33 @@ const std::string* overlaid(const std::filesystem::path& path, const CppOptions&
   return nullptr;
 }
 
+// What stands in the quotes or angle brackets that `text` begins with, if it does.
+std::string_view header_name(std::string_view text) {
+  if (!text.starts_with('"') && !text.starts_with('<')) return {};
+  const std::size_t close = text.find(text[0] == '<' ? '>' : '"', 1);
+  return close == std::string_view::npos ? "" : text.substr(1, close - 1);
+}
+
 class IncludeScan {
  public:
-  IncludeScan(std::filesystem::path folder, const CppOptions& options) : folder_{std::move(folder)}, options_{options} {
+  IncludeScan(std::filesystem::path folder, const CppOptions& options, CpathFolders cpath)
+      : folder_{std::move(folder)}, options_{options} {
     search_path_.assign(options.include_dirs.begin(), options.include_dirs.end());
+    if (cpath == CpathFolders::ignored) return;
     for (const char* variable : {"CPATH", "CPLUS_INCLUDE_PATH"}) {
       for (const std::filesystem::path& more : path_list(variable)) search_path_.push_back(more);
     }
   }
 
   UserFiles run(const std::string& source) {
+    for (const std::string& define : options_.defines) note_macro(define, folder_);
     scan(source, folder_);
-    while (!unread_.empty()) {
+    while (has_unread()) {
       const std::filesystem::path path = std::move(unread_.back());
       unread_.pop_back();
       if (files_.texts.size() > most_user_files) throw InputError{"the source includes more than 20,000 files"};
       const std::string& text = files_.texts[path] = read_source(path, options_);
+      files_.order.push_back(path);
       std::error_code ignored;
       files_.differ_from_disk |=
           overlaid(path, options_) != nullptr || std::filesystem::file_size(path, ignored) != text.size();
@@ -41,14 +52,26 @@ class IncludeScan {
   }
 
  private:
+  [[nodiscard]] bool has_unread() {
+    if (unread_.empty() && !files_.complete) {
+      for (const auto& [name, beside] : std::exchange(named_by_macros_, {})) look_for(name, {beside, folder_});
+    }
+    return !unread_.empty();
+  }
+
+  void note_macro(std::string_view definition, const std::filesystem::path& beside) {
+    const std::size_t open = definition.find_first_of("\"<");
+    if (open != std::string_view::npos) named_by_macros_.emplace_back(header_name(definition.substr(open)), beside);
+  }
+
   void scan(std::string_view text, const std::filesystem::path& beside) {
     for (std::size_t hash = text.find('#'); hash != std::string_view::npos; hash = text.find('#', hash + 1)) {
       std::string_view line = trim(text.substr(hash + 1, text.find('\n', hash) - hash - 1));
+      if (line.starts_with("define")) note_macro(line, beside);
       if (!line.starts_with("include")) continue;
       line = trim(line.substr(line.starts_with("include_next") ? 12 : 7));
-      const std::size_t close = line.find_first_of("\">", 1);
-      if (close != std::string_view::npos && (line[0] == '"' || line[0] == '<')) {
-        look_for(line.substr(1, close - 1), line[0] == '"' ? Paths{beside, folder_} : Paths{});
+      if (const std::string_view name = header_name(line); !name.empty()) {
+        look_for(name, line[0] == '"' ? Paths{beside, folder_} : Paths{});
       } else if (const std::size_t start = text.rfind('\n', hash) + 1; trim(text.substr(start, hash - start)).empty()) {
         files_.complete = false;
       }
@@ -73,6 +96,7 @@ class IncludeScan {
   const CppOptions& options_;
   Paths search_path_;
   Paths unread_;
+  std::vector<std::pair<std::string, std::filesystem::path>> named_by_macros_;  // and the folder of the macro's file
   UserFiles files_;
 };
 
@@ -92,8 +116,9 @@ std::string read_source(const std::filesystem::path& path, const CppOptions& opt
   }
 }
 
-UserFiles find_user_files(const std::string& source, const std::filesystem::path& folder, const CppOptions& options) {
-  return IncludeScan{folder, options}.run(source);
+UserFiles find_user_files(const std::string& source, const std::filesystem::path& folder, const CppOptions& options,
+                          CpathFolders cpath) {
+  return IncludeScan{folder, options, cpath}.run(source);
 }
 
 }  // namespace dogcat

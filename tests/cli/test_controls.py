@@ -153,6 +153,15 @@ class Identity(ResultFileTest):
         self.assertIn("headers were edited", done.stderr)
         self.assertNotEqual(self.build_hash("-I", "here"), first)
 
+    def test_a_header_that_a_macro_names_is_part_of_it(self):
+        self.write("tests/1.litmus", self.BODY.replace('"outer.cuh"', "HEADER"))
+        self.write("tests/2.litmus", samples.passing())
+        hashes = set()
+        for value in (1, 2):
+            self.write("tests/named.cuh", f"#define VALUE {value}\n")
+            hashes.add(self.build_hash("-D", 'HEADER="named.cuh"', status=None))
+        self.assertEqual(len(hashes), 2)
+
     def test_merge_and_diff_keep_builds_apart(self):
         for old, new, merged, compared, why in [({"build_hash": "1"}, {"build_hash": "1"}, 1, True, "the same code"),
                                                 ({"build_hash": "1"}, {"build_hash": "2"}, 2, False, "other code"),

@@ -1,5 +1,6 @@
 """`run` on several GPUs, and after device faults, against a stand-in for the driver."""
 
+import re
 import unittest
 
 import samples
@@ -65,3 +66,19 @@ class FaultingGpus(CliTest):
     def test_auto_does_not_hide_a_broken_gpu_behind_the_cpu(self):
         _, results = self.run_on("auto")
         self.assertEqual([device["kind"] for device in results["devices"]], ["gpu"])
+
+    def test_each_nvrtc_has_results_of_its_own(self):
+        self.skip_without("compiler")
+        library = re.search(r"/\S*libnvrtc\S*", self.dogcat("devices", env=self.env).stdout)[0]
+        self.write("toolkit/lib/libnvrtc.so.12", "not a library")
+        command = ["run", self.tests[0], "--nvrtc", "toolkit", "--nvrtc", library, "--json", "r.json"]
+        self.assertRegex(self.dogcat(*command, env=self.env, status=3).stdout, r"GPU 0, NVRTC 1\d\.\d")
+        tests = self.read_json("r.json")["tests"]
+        self.assertEqual([test["device"] for test in tests], [0, 1])
+        self.assertIn("toolkit/lib/libnvrtc.so.12", tests[0]["reason"])
+        self.assertIn("faulted", tests[1]["reason"])
+        for arguments, words in [([*command[:4], "--json", "r.json", "--resume"], "it had --nvrtc"),
+                                 ([*command, "--nvrtc", "toolkit/lib"], "twice"),
+                                 ([*command, "--nvrtc", "nowhere"], "there is no NVRTC at 'nowhere'"),
+                                 ([*command, "--device", "cpu"], "is for a GPU")]:
+            self.assertIn(words, self.dogcat(*arguments, env=self.env, status=2).stderr)

@@ -43,3 +43,17 @@ class GpuKernels(CliTest):
         self.assertIn("kernels.cu:22", hang["hang"]["threads"][0])
         self.assertIn("kernels.cu:8: an access is out of bounds", overrun["reason"])
         self.assertEqual([test["status"] for test in (trap, hang, overrun, slow)], ["fail", "fail", "error", "pass"])
+
+
+@needs_gpu
+class GpuBudget(CliTest):
+    def test_what_a_short_budget_does_not_reach_is_not_run_and_the_rest_is_audited(self):
+        self.dogcat("run", "conformance", "--budget", "8s", "--json", "out.json",
+                    env={"DOGCAT_CACHE_DIR": str(self.folder / "cache")})
+        tests = [test for test in self.read_json("out.json")["tests"] if test["status"] != "skipped"]
+        self.assertTrue(any(test["iterations"] > 0 for test in tests))
+        for test in tests:
+            if test["iterations"] == 0:
+                self.assertEqual((test["status"], test["reason"][:7]), ("inconclusive", "not run"))
+            else:
+                self.assertEqual(test["audit"]["state"], "intact", test["name"])

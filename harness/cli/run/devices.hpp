@@ -12,6 +12,7 @@ namespace dogcat {
 struct ChosenDevice {
   std::string label;  // "GPU 0" or "CPU"
   MakeBackend make_backend;
+  std::size_t turn = 0;  // among those that are one GPU under several compilers
 };
 
 // `--device N|N,M|all|cpu|auto`.

@@ -8,9 +8,9 @@
 #include "analysis/report/escape.hpp"
 #include "harness/cli/common_options.hpp"
 #include "harness/cli/device_choice.hpp"
-#include "harness/cli/run/devices.hpp"
+#include "harness/cli/run/build_hash.hpp"
+#include "harness/cli/run/compilers.hpp"
 #include "harness/worker/device_run.hpp"
-#include "litmus/catalog/build_hash.hpp"
 #include "litmus/support/hash.hpp"
 #include "litmus/syntax/printer.hpp"
 #include "results/consistency.hpp"
@@ -69,6 +69,7 @@ void RunPlan::annotate(std::size_t job, TestResult& result) const {
 
 RunPlan plan_run(const Arguments& arguments) {
   RunPlan plan{.options = campaign_options(arguments),
+               .nvrtcs = chosen_nvrtcs(arguments),
                .expectations = expectations_of(arguments),
                .deadline = duration_option(arguments, "--deadline").value_or(default_deadline)};
   const Shard shard = chosen_shard(arguments);
@@ -79,7 +80,7 @@ RunPlan plan_run(const Arguments& arguments) {
   const CppOptions cpp = cpp_options(arguments);
   std::vector<std::string> build_hashes;
   build_hashes.reserve(tests.size());
-  for (const Test& test : tests) build_hashes.push_back(build_hash(test, cpp.include_dirs, cpp.defines));
+  for (const Test& test : tests) build_hashes.push_back(build_hash(test, cpp));
 
   RunInfo run = new_run();
   run.selection = fingerprint(tests, build_hashes);

@@ -13,6 +13,7 @@ struct RunPlan {
   std::vector<Job> jobs;                  // of this shard
   std::vector<std::string> build_hashes;  // by job
   CampaignOptions options;
+  std::vector<std::string> nvrtcs;  // --nvrtc
   Expectations expectations;
   Seconds deadline{0};
   Results header;  // with no devices or tests yet

@@ -31,7 +31,7 @@ void require_same_run(const Results& earlier, const Results& now, const Command&
   }
   const Arguments before = parse_arguments(command, earlier.command);
   for (const char* option : {"--iterations", "--time", "--budget", "--seed", "--shard", "--profile", "--replay",
-                             "--fail-on-skip", "-I", "-D"}) {
+                             "--fail-on-skip", "--nvrtc", "-I", "-D"}) {
     if (before.all(option) != arguments.all(option)) {
       refuse(fmt::format("it had {}, and this one has {}", spelt(before, option), spelt(arguments, option)));
     }

@@ -136,6 +136,36 @@ TEST(Diff, AShardIsComparedOnlyWithItsLike) {
   EXPECT_EQ(verdict_of(diff_results(part, part)), Overall::pass);
 }
 
+TEST(Diff, OneCardUnderTwoCompilersIsComparedCompilerByCompiler) {
+  Results before = sample::results({with_status(Status::fail), passing()});
+  before.devices.push_back(before.devices[0]);
+  before.devices[1].compiler = "NVRTC 12.1";
+  before.tests[1].device = 1;
+  Results after = before;
+  for (DeviceInfo& device : after.devices) device.driver = "590";
+  EXPECT_EQ(kinds_of(diff_results(before, after)), std::vector{ChangeKind::still_failing});
+
+  after.tests[1].status = Status::fail;
+  const Diff diff = diff_results(before, after);
+  EXPECT_EQ(diff.changes.at(0).kind, ChangeKind::new_failure);
+  EXPECT_THAT(diff.changes[0].device, ::testing::HasSubstr("NVRTC 12.1"));
+
+  before.tests.pop_back();
+  EXPECT_EQ(diff_results(before, after).count(ChangeKind::new_failure), 1U) << "the other compiler's is no excuse";
+}
+
+TEST(Diff, ANoteThatOnlyANewerDogcatMakesIsNoChangeOfTheCode) {
+  Results before = sample::results({passing()});
+  before.tests[0].audit = {Audit::State::intact};
+  Results after = before;
+  after.tests[0].audit = {Audit::State::intact, {"an extra wait"}};
+  EXPECT_EQ(kinds_of(diff_results(before, after)), std::vector{ChangeKind::machine_code});
+  after.tool.revision = "newer";
+  EXPECT_TRUE(diff_results(before, after).changes.empty());
+  after.devices[0].compiler = "NVRTC 14.0";
+  EXPECT_EQ(kinds_of(diff_results(before, after)), std::vector{ChangeKind::machine_code});
+}
+
 TEST(Diff, CardsOfAFleetAreMatchedByUuid) {
   Results before = sample::results({with_status(Status::fail), passing("MP", 7)});
   before.devices.push_back(sample::gpu("GPU-b"));

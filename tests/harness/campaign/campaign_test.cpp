@@ -2,6 +2,9 @@
 
 #include <gtest/gtest.h>
 
+#include <atomic>
+
+#include "harness/campaign/budget.hpp"
 #include "litmus/catalog/selection.hpp"
 #include "litmus/support/error.hpp"
 
@@ -43,9 +46,15 @@ class ScriptedBackend final : public Backend {
 struct Recorder final : CampaignObserver {
   void started(std::size_t /*job*/) override {}
   void progressed(std::size_t /*job*/, std::uint64_t /*iterations*/) override {}
-  void finished(std::size_t /*job*/, const TestResult& result) override { last = result; }
+  void finished(std::size_t job, const TestResult& result) override {
+    last = result;
+    order.push_back(job);
+    audited += result.audit ? 1 : 0;
+  }
   [[nodiscard]] bool stop_requested() override { return false; }
   TestResult last;
+  std::vector<std::size_t> order;
+  std::size_t audited = 0;
 };
 
 void run_ordered_test(const ScriptedBackend::Behaviour& behave, Recorder& recorder,
@@ -93,10 +102,92 @@ TEST(Campaign, ASilentOneStepControlGivesWayToTheSpareOnes) {
   } backend;
   const std::vector<Job> jobs{
       {select_tests(std::vector<std::string>{"classic/MP-acquire_release-gpu-two_blocks"}).at(0)}};
+  // Under a budget they are compiled in the background.
+  for (const CampaignOptions& options :
+       {CampaignOptions{.iterations = 5000}, {.iterations = 5000, .budget = Seconds{60}}, {.budget = Seconds{1}}}) {
+    Recorder recorder;
+    run_campaign(jobs, backend, options, recorder);
+    EXPECT_EQ(recorder.last.status, Status::pass);
+    EXPECT_EQ(recorder.last.control.value().kind, ControlKind::swapped);
+  }
+}
+
+TEST(Campaign, ATestIsAuditedWhetherOrNotItWaitsForABatch) {
+  struct Altered final : Executable {
+    explicit Altered(bool has_cubin) : cubins(has_cubin ? 1 : 0, "no cubin") {}
+    [[nodiscard]] std::vector<Knob> knobs() const override { return {{"delay", {0, 1}}}; }
+    [[nodiscard]] std::vector<std::string_view> cubins_to_audit() const override { return cubins; }
+    [[nodiscard]] std::optional<Audit> audit() const override {
+      return Audit{Audit::State::changed, {"a load is gone"}};
+    }
+    [[nodiscard]] Sample run(const Launch& /*launch*/) override { return {{{{{1, 1}}, 1}}, 1, 1}; }
+    std::vector<std::string_view> cubins;
+  };
+  struct Alters final : Backend {
+    [[nodiscard]] DeviceInfo device() const override { return {.kind = "gpu"}; }
+    [[nodiscard]] std::uint64_t default_iterations() const override { return 1; }
+    [[nodiscard]] std::unique_ptr<Executable> prepare(const dogcat::Test& /*test*/,
+                                                      OutcomePredicate /*target*/) override {
+      return std::make_unique<Altered>(++prepared % 3 != 0);
+    }
+    std::atomic<int> prepared = 0;
+  } backend;
+  const std::vector<Job> jobs(250, {select_tests(std::vector<std::string>{"classic/MP-relaxed-gpu-two_blocks"}).at(0)});
   Recorder recorder;
-  run_campaign(jobs, backend, {.iterations = 5000}, recorder);
-  EXPECT_EQ(recorder.last.status, Status::pass);
-  EXPECT_EQ(recorder.last.control.value().kind, ControlKind::swapped);
+  run_campaign(jobs, backend, {.iterations = 1}, recorder);
+  ASSERT_EQ(recorder.order.size(), jobs.size());
+  EXPECT_TRUE(std::ranges::is_sorted(recorder.order));
+  EXPECT_EQ(recorder.audited, jobs.size());
+}
+
+TEST(BudgetPlanner, TimeGoesWhereThereIsNoClearAnswer) {
+  const dogcat::Test test = select_tests(std::vector<std::string>{"classic/MP-relaxed-gpu-two_blocks"}).at(0);
+  struct Row {
+    Standing first, second;
+    double least, most;  // the first one's share
+    const char* why;
+  };
+  for (const Row& row : {Row{Standing::shown, Standing::guarded, 0, 0, "only a guard gains from more"},
+                         Row{Standing::guarded, Standing::silent, 0.05, 0.15, "guards keep a tenth"},
+                         Row{Standing::unguarded, Standing::silent, 0.7, 1, "a silent control comes first"},
+                         Row{Standing::shown, Standing::shown, 0.4, 0.6, "the budget is used up all the same"}}) {
+    const std::array standings{row.first, row.second};
+    BudgetPlanner planner;
+    for (std::size_t job = 0; job < standings.size(); ++job) {
+      planner.add(job, test);
+      planner.record(job, standings.at(job), Seconds{0});
+    }
+    constexpr Seconds budget{100};
+    Seconds first{0};
+    for (Seconds left = budget; left > Seconds{0};) {
+      const Slice slice = planner.next(left).value();
+      planner.record(slice.job, standings.at(slice.job), slice.time);
+      if (slice.job == 0) first += slice.time;
+      left -= slice.time;
+    }
+    EXPECT_GE(first / budget, row.least) << row.why;
+    EXPECT_LE(first / budget, row.most) << row.why;
+  }
+}
+
+TEST(Campaign, UnderABudgetAClearAnswerEndsATest) {
+  const std::vector<Job> jobs{
+      {select_tests(std::vector<std::string>{"classic/MP-relaxed-gpu-two_blocks"}).at(0)},
+      {select_tests(std::vector<std::string>{"classic/MP-acquire_release-gpu-two_blocks"}).at(0)}};
+  struct OnlyTheFirstShows final : Backend {
+    [[nodiscard]] DeviceInfo device() const override { return silent.device(); }
+    [[nodiscard]] std::uint64_t default_iterations() const override { return 1000; }
+    [[nodiscard]] std::unique_ptr<Executable> prepare(const dogcat::Test& test, OutcomePredicate is_target) override {
+      return (test.name.ends_with("MP-relaxed-gpu-two_blocks") ? loud : silent).prepare(test, is_target);
+    }
+    ScriptedBackend silent{[](bool, const Launch&) { return 0; }};
+    ScriptedBackend loud{[](bool, const Launch&) { return 500; }};
+  } backend;
+  Recorder recorder;
+  run_campaign(jobs, backend, {.budget = Seconds{1.5}}, recorder);
+  const auto from_the_second = std::ranges::subrange(std::ranges::find(recorder.order, 1), recorder.order.end());
+  EXPECT_GT(std::ranges::count(from_the_second, 1), 0);
+  EXPECT_LE(std::ranges::count(from_the_second, 0), 1) << "at most its first look";
 }
 
 TEST(Campaign, ASilentControlIsInconclusive) {

@@ -69,7 +69,7 @@ TEST(Profile, AnythingElseIsRefused) {
 }
 
 TEST(Budget, GoesMostlyToTheSilentTestAndIsNeverOverspent) {
-  const std::array standings{Standing::shown, Standing::silent, Standing::guarding};
+  const std::array standings{Standing::shown, Standing::silent, Standing::guarded};
   BudgetPlanner planner;
   for (std::size_t job = 0; job < standings.size(); ++job) {
     planner.add(job, built_in("classic/MP-relaxed-gpu-two_blocks"));
@@ -85,7 +85,7 @@ TEST(Budget, GoesMostlyToTheSilentTestAndIsNeverOverspent) {
   }
   EXPECT_GT(spent[1], 70);
   EXPECT_GT(spent[2], spent[0]);
-  EXPECT_GT(spent[0], 0);
+  EXPECT_EQ(spent[0], 0) << "its answer is clear";
 }
 
 }  // namespace

@@ -50,6 +50,8 @@ class StandInBackend final : public Backend {
   [[nodiscard]] std::uint64_t default_iterations() const override { return 1; }
   [[nodiscard]] std::unique_ptr<Executable> prepare(const dogcat::Test& test, OutcomePredicate /*target*/) override {
     if (test.name == "does-not-compile") throw RunError{"line 3: expected a ';'"};
+    if (test.name == "hangs-the-compiler") hang();
+    if (test.name == "compiles-slowly") std::this_thread::sleep_for(std::chrono::milliseconds{300});
     return std::make_unique<StandIn>(test.name);
   }
 };
@@ -108,11 +110,44 @@ TEST(Supervisor, AFailureOutranksAccidents) {
 }
 
 TEST(Supervisor, AFreshWorkerGetsOnlyWhatIsLeftOfTheBudget) {
-  // The hang outlasts the whole budget, so "after" is left its first launch, where a new budget would give hundreds.
+  // The hang outlasts the whole budget.
   const Results results =
-      supervise(jobs_named({"hangs", "after"}), {{stand_in, {}, {.budget = Seconds{1}}}}, Seconds{2});
-  EXPECT_EQ(results.tests[1].status, Status::pass);
-  EXPECT_LE(results.tests[1].rounds, 5U);
+      supervise(jobs_named({"hangs", "compiles-slowly"}), {{stand_in, {}, {.budget = Seconds{1}}}}, Seconds{2});
+  EXPECT_EQ(results.tests[0].status, Status::error);
+  EXPECT_TRUE(is_not_run(results.tests[1]));
+}
+
+TEST(Supervisor, ACompilerThatHangsCostsOneTest) {
+  struct Row {
+    CampaignOptions options;
+    Seconds deadline;
+    const char* reason;
+  };
+  for (const Row& row : {Row{briefly, Seconds{1}, "overran its deadline"},
+                         Row{{.budget = Seconds{1}}, Seconds{3600}, "not run: the budget ended"}}) {
+    const Results results =
+        supervise(jobs_named({"before", "hangs-the-compiler", "after"}), {{stand_in, {}, row.options}}, row.deadline);
+    EXPECT_EQ(results.tests[0].status, Status::pass) << row.reason;
+    EXPECT_THAT(results.tests[1].reason, HasSubstr(row.reason));
+    EXPECT_EQ(results.tests[2].status, Status::pass) << row.reason;
+    EXPECT_NE(summarize(results).overall, Overall::pass) << row.reason;
+  }
+}
+
+TEST(Supervisor, ABudgetInWhichNothingRanIsNoVerdict) {
+  const Results results = supervise(jobs_named({"one", "two"}), {{stand_in, {}, {.budget = Seconds{1e-9}}}});
+  EXPECT_EQ(headline(summarize(results)), "COULD NOT RUN: 2 not run; the budget ended before any test ran");
+}
+
+TEST(Supervisor, AssignmentsOnOneGpuTakeTurns) {
+  const std::vector<Job> jobs = jobs_named({"one", "two"});
+  const CampaignOptions longer{.time = Seconds{0.05}};
+  Supervisor supervisor{
+      {{stand_in, {}, longer}, {.make_backend = stand_in, .options = briefly, .after = 0}}, jobs, default_deadline};
+  EXPECT_TRUE(supervisor.devices()[1].info()) << "it is described before its turn";
+  std::vector<int> devices;
+  supervisor.run([&](std::size_t, const TestResult& result) { devices.push_back(result.device); }, [] {});
+  EXPECT_EQ(devices, (std::vector{0, 0, 1, 1}));
 }
 
 TEST(Supervisor, SignsOfLifeKeepALongTestFromItsDeadline) {
