@@ -1,8 +1,8 @@
 #include "harness/starter/declarations.hpp"
 
 #include <algorithm>
-#include <array>
 #include <span>
+#include <utility>
 
 #include "litmus/syntax/scanner.hpp"
 
@@ -172,7 +172,7 @@ Declarations read_declarations(std::string_view source) {
       scopes.pop_back();
     } else if (tokens[at] == "{" && (name != head.end() || (!head.empty() && head.back() == "\"C\""))) {
       std::string scope = scopes.back();
-      for (auto part = name; part != head.end() && ++part != head.end();) scope += *part;
+      for (const std::string_view part : TokenSpan{name == head.end() ? name : name + 1, head.end()}) scope += part;
       scopes.push_back(scope == scopes.back() ? scope : scope + "::");
     } else if (tokens[at] == "{") {
       const TokenSpan body = inside(tokens, at);

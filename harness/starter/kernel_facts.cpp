@@ -1,6 +1,8 @@
 #include "harness/starter/kernel_facts.hpp"
 
 #include <algorithm>
+#include <span>
+#include <utility>
 
 namespace dogcat::starter {
 namespace {

@@ -3,8 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <filesystem>
 #include <functional>
+#include <utility>
 
 #include "analysis/model/exploration/exploration.hpp"
 #include "analysis/report/escape.hpp"

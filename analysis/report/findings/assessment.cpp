@@ -9,14 +9,25 @@ namespace dogcat::report {
 namespace {
 
 std::uint64_t times_wrong(const TestResult& test, PatternKind kind) {
-  if (kind == PatternKind::zero_add) return 0;
-  if (kind != PatternKind::read_of_atomic && kind != PatternKind::split_atomic) return test.target.count;
-  // Such a test may well ask about the new value, which is no fault.
-  std::uint64_t count = 0;
+  // A torn value counts even if the test's filter leaves it out.
+  std::uint64_t torn = 0;
+  std::uint64_t invented = 0;
   for (const OutcomeResult& outcome : test.outcomes) {
-    count += outcome.hybrid || outcome.verdict == Verdict::forbidden ? outcome.count : 0;
+    torn += outcome.hybrid ? outcome.count : 0;
+    invented += !outcome.hybrid && outcome.verdict == Verdict::forbidden ? outcome.count : 0;
   }
-  return count;
+  switch (kind) {
+    case PatternKind::zero_add: return 0;
+    // These may well ask about the new value, which is no fault.
+    case PatternKind::read_of_atomic: return torn + invented;
+    case PatternKind::split_atomic: return torn;
+    case PatternKind::whole_value:
+    case PatternKind::split_value: return std::max(torn, test.target.count);
+    case PatternKind::counter:
+    case PatternKind::flag:
+    case PatternKind::other: break;
+  }
+  return test.target.count;
 }
 
 Conclusion conclusion_of_zero(const TestResult& test, const Pattern& pattern) {
