@@ -189,7 +189,10 @@ class Cures(PtxKernelTest):
 class Manual(CliTest):
     def test_its_examples_are_what_the_program_prints(self):
         shutil.copytree(REPOSITORY / "examples", self.folder / "examples")
-        readme, page = ((REPOSITORY / name).read_text(encoding="utf-8") for name in ("README.md", "docs/findings.md"))
+        shutil.copytree(REPOSITORY / "results/reference", self.folder / "results/reference")
+        readme = (REPOSITORY / "README.md").read_text(encoding="utf-8")
+        page = "".join((REPOSITORY / f"docs/{name}.md").read_text(encoding="utf-8")
+                       for name in ("first-run", "your-kernel", "diagnostics"))
         self.assertIn(re.search(r"```cuda\n(.*?)```", readme, re.DOTALL)[1],
                       (self.folder / "examples/total.cu").read_text(encoding="utf-8"))
         examples = "".join(re.findall(r"```console\n(.*?)```", readme + page, re.DOTALL)).split("$ dogcat ")[1:]

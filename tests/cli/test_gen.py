@@ -54,6 +54,6 @@ class Conformance(CliTest):
                   "--shapes MP,S,LB,WRC,ISA2 --forms bar", "--scopes cluster",
                   "--shapes MP --scopes sys --forms from_cpu,to_cpu"]
         derived = "".join(self.dogcat("gen", *each.split(), "--filter", "minimal", "--list").stdout for each in spaces)
-        self.assertEqual(kept, derived, "regenerate the file as docs/generating.md says")
+        self.assertEqual(kept, derived, "regenerate the file as docs/suites.md says")
         checked = json.loads(self.dogcat("check", "conformance", "--json", "-").stdout)
         self.assertEqual([test["name"] for test in checked["tests"]], [f"conformance/{name}" for name in kept.split()])

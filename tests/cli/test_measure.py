@@ -45,6 +45,7 @@ class FakeDriverTest(CliTest):
         self.measure("--json", "out.json")
         results = self.read_json("out.json")
         self.assertEqual([measurement["name"] for measurement in results["measurements"]], ["banks", "zero-add"])
+        self.assertIn("zero-add", [finding["topic"] for finding in results["findings"]])
         device = results["devices"][0]
         self.assertEqual((device["arch"], device["driver"]), ("sm_90", "CUDA 12.2"))
         self.assertEqual(device["uuid"], "GPU-ab000000-0000-0000-0000-000000000000")
@@ -88,6 +89,11 @@ class FakeDriverTest(CliTest):
 
 @needs_gpu
 class GpuTest(CliTest):
+    def test_a_tile_is_timed_and_has_a_finding(self) -> None:
+        done = self.dogcat("measure", "banks", "--device", "0", "--pattern", "t[tx][ty]", "--array", "32x32",
+                           "--block", "32x8", "--json", "-")
+        self.assertIn("shared memory took", json.loads(done.stdout)["findings"][0]["text"])
+
     def test_every_row_has_a_median_within_its_quartiles(self) -> None:
         measurements = json.loads(self.dogcat("measure", "--json", "-").stdout)["measurements"]
         self.assertEqual(len(measurements), 2)
