@@ -3,6 +3,7 @@
 #include <map>
 
 #include "kernels/audit/thread_code.hpp"
+#include "litmus/support/error.hpp"
 
 namespace dogcat::audit {
 namespace {
@@ -32,6 +33,12 @@ class AccessCheck {
       (has_kind(written_, made) ? matching.emplace_back() : other) = &made;
     }
     if (matching.empty() && other == nullptr) {
+      const auto may_be_it = [&](const MachineInstruction& made) {
+        return made.caller_lost && has_kind(written_, made);
+      };
+      // CUDA 12.0 loses some inlined calls.
+      if (std::ranges::any_of(thread_.kernel.instructions, may_be_it))
+        throw RunError{"the line information does not say which instruction is " + thread_.name(index_)};
       // A load that is hoisted loses its line.
       const bool polls = written_.opcode == Opcode::load && in_loop();
       return change(polls ? "was hoisted out of its loop or removed, so the loop never sees a new value"

@@ -109,6 +109,7 @@ class Parser {
     if (line.starts_with("//## File")) {
       if (!in_comment_ || !origin_) origin_ = origin_in(line);
       in_comment_ = true;
+      caller_lost_ = line.find("/cuda/std/") != string_view::npos;
     } else if (line.starts_with("/*")) {
       read_instruction(line);
       in_comment_ = false;
@@ -147,6 +148,7 @@ class Parser {
     MachineInstruction& instruction = instructions_.emplace_back(decode(mnemonic));
     instruction.guard = guarded ? words.front() : "";
     instruction.origin = origin_;
+    instruction.caller_lost = caller_lost_ && !origin_;
     instruction.block = block_;
     instruction.registers = registers_in(text);
 
@@ -167,6 +169,7 @@ class Parser {
   std::map<string_view, int> labels_;
   std::optional<Origin> origin_;
   bool in_comment_ = false;
+  bool caller_lost_ = false;
   int block_ = 0;
 };
 

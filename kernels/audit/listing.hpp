@@ -25,6 +25,7 @@ struct MachineInstruction {
   std::string mnemonic;  // "LDG.E.64.STRONG.GPU"
   std::string guard;     // "@!P0"
   std::optional<Origin> origin;
+  bool caller_lost = false;    // its lines end inside libcu++, without saying who called that
   std::vector<int> registers;  // all that it names, a load's destination first
   Effect effect = Effect::other;
   int bytes = 0;

@@ -224,6 +224,8 @@ TEST(Audit, WhatCannotBeReadIsNeverIntact) {
       {"", State::not_audited},
       {"/*0000*/ an instruction in some later format\n", State::not_audited},
       {"/*0000*/ BRX R2 ;\n" + first_store, State::not_audited},
+      {"//## File \"include/cuda/std/atomic\", line 9\n/*0000*/ STG.E [R2], R0 ;\n", State::not_audited},
+      {"//## File \"tally.cuh\", line 9\n/*0000*/ STG.E [R2], R0 ;\n", State::changed},
       {"/*0000*/ EXIT ;\n", State::changed}};
   for (const auto& [sass, state] : listings) EXPECT_EQ(audit_sass(test, sass).state, state) << sass;
   EXPECT_EQ(audit_kernel(test, "not a cubin").state, State::not_audited);
