@@ -154,6 +154,7 @@ void decode(const Node& node, TargetResult& target) {
   decode_if_present(node, "count", target.count);
   decode_if_present(node, "warps", target.warps);
   decode_if_present(node, "rate_upper_bound", target.rate_upper_bound);
+  decode_if_present(node, "first_seconds", target.first_seconds);
 }
 
 void decode(const Node& node, DeviceInfo& device) {

@@ -58,6 +58,7 @@ Json encode_target(const TargetResult& target) {
   Json json{{"allowed", target.allowed}, {"count", target.count}, {"warps", target.warps}};
   if (target.answer) json["answer"] = to_string(*target.answer);
   put_if_present(json, "rate_upper_bound", target.rate_upper_bound);
+  put_if_present(json, "first_seconds", target.first_seconds);
   return json;
 }
 

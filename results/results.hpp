@@ -74,6 +74,7 @@ struct TargetResult {
   std::uint64_t count = 0;
   std::uint64_t warps = 0;                 // warps with at least one such lane
   std::optional<double> rate_upper_bound;  // if unseen: 95% bound on the chance that a round shows one
+  std::optional<double> first_seconds;     // if seen: how long the test had run by the end of the first such launch
   bool operator==(const TargetResult&) const = default;
 };
 

@@ -90,6 +90,8 @@ void add_result(TestResult& sum, TestResult test) {
   add_count(sum.rounds, test.rounds);
   add_count(sum.target.count, test.target.count);
   add_count(sum.target.warps, test.target.warps);
+  if (const auto first = test.target.first_seconds)
+    sum.target.first_seconds = std::min(*first, sum.target.first_seconds.value_or(*first));
   sum.target.rate_upper_bound.reset();
   if (sum.target.count == 0 && sum.rounds > 0) sum.target.rate_upper_bound = unseen_rate_upper_bound(sum.rounds);
   add_outcomes(sum, std::move(test.outcomes));

@@ -35,8 +35,7 @@ OutcomeCounts grade_outcomes(const Judge& judge, const Histogram& histogram, Tes
       counts.forbidden_count += count;
     }
     if (outcome.trapped && counts.trap == nullptr) counts.trap = &outcome;
-    // A slow spin is no hang.
-    if (judge.is_target(outcome) && (outcome.stop.empty() || outcome.trapped || result.hang)) {
+    if (judge.is_target(outcome) && (!outcome.stopped_in_loop() || result.hang)) {
       if (counts.target == nullptr && outcome.stop.empty()) counts.target = &outcome;
       result.target.count += count;
     }

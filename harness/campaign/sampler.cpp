@@ -78,15 +78,20 @@ Yield Sampler::launch(const StressSettings& stress, Seconds time, std::uint64_t 
     throw RunError{"the barrier between rounds timed out in launch after launch",
                    "the device or the host may be too busy to run all of the test's threads at once"};
   }
+  bool is_shown = false;
   for (const auto& [outcome, count] : sample.histogram) {
     histogram_[outcome] += count;
-    if (judge_.is_target(outcome)) yield.sightings += count;
+    if (!judge_.is_target(outcome)) continue;
+    yield.sightings += count;
+    is_shown = is_shown || !outcome.stopped_in_loop();
   }
   total_ += yield;
   rounds_ += sample.rounds;
   target_warps_ += sample.target_warps;
   if (std::ranges::any_of(sample.histogram, [](const auto& row) { return row.first.timed_out != 0; }))
     confirm_hang(stress, std::min(time, Seconds{yield.seconds}));
+  if (!first_seconds_ && (is_shown || (hang_ && total_.sightings > 0)))
+    first_seconds_ = total_.seconds + confirming_.count();
   return yield;
 }
 

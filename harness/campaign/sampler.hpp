@@ -42,6 +42,7 @@ class Sampler {
   [[nodiscard]] const Yield& followed() const { return followed_; }  // under exactly the settings given to follow()
   [[nodiscard]] std::uint64_t rounds() const { return rounds_; }
   [[nodiscard]] std::uint64_t target_warps() const { return target_warps_; }
+  [[nodiscard]] std::optional<double> first_seconds() const { return first_seconds_; }
   [[nodiscard]] const Tuner& tuner() const { return tuner_; }
   [[nodiscard]] const std::optional<HangResult>& hang() const { return hang_; }
   // The histogram has reached its size limit, and nothing more will run.
@@ -62,6 +63,7 @@ class Sampler {
   Yield followed_;
   std::uint64_t rounds_ = 0;
   std::uint64_t target_warps_ = 0;
+  std::optional<double> first_seconds_;
   int voided_in_a_row_ = 0;
   bool watches_for_hangs_ = false;
   std::optional<HangResult> hang_;

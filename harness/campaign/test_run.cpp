@@ -178,6 +178,7 @@ TestResult TestRun::result() const {
   result.rounds = sampler_.rounds();
   result.seconds = sampler_.total().seconds;
   result.target.warps = sampler_.target_warps();
+  result.target.first_seconds = sampler_.first_seconds();
   result.audit = audit_;
   result.hang = sampler_.hang();
   result.replayed = replay_.has_value();

@@ -22,6 +22,8 @@ struct Outcome {
   // The words belong to what ran the test.
   std::string_view stop;
   bool trapped = false;
+  // That is wrong only beside a confirmed hang, since a slow spin ends so too.
+  [[nodiscard]] bool stopped_in_loop() const { return !stop.empty() && !trapped; }
   auto operator<=>(const Outcome&) const = default;
 };
 

@@ -26,7 +26,7 @@ Results every_field() {
   test.known_failure = "ticket 7";
   test.replayed = true;
   test.stress["offset"] = -3;
-  test.target = {.count = 7, .warps = 2, .rate_upper_bound = 1.25e-9};
+  test.target = {.count = 7, .warps = 2, .rate_upper_bound = 1.25e-9, .first_seconds = 0.25};
   test.control = {ControlKind::split, "in halves", "PTX twin", 100, 9, 0.5, {{"delay", 1}}};
   test.audit = {Audit::State::changed, {"a load was removed"}};
   test.outcomes[0].timed_out = {"P1"};

@@ -36,6 +36,16 @@ TEST(Merge, CountsOfOneTestOnOneDeviceAddUp) {
   EXPECT_EQ(find_contradiction(test), std::nullopt);
 }
 
+TEST(Merge, TheSoonestSightingIsKept) {
+  std::vector<Results> files;
+  for (const std::optional<double> first : {std::optional<double>{}, {0.5}, {0.25}, {}, {2}}) {
+    TestResult test = sample::passing("MP", first ? 5 : 0);
+    test.target.first_seconds = first;
+    files.push_back(sample::results({test}, std::to_string(files.size())));
+  }
+  EXPECT_EQ(merged(files).tests.at(0).target.first_seconds, 0.25);
+}
+
 TEST(Merge, TheBoundOnAnUnseenOutcomeTightens) {
   const TestResult test = sample::passing("MP", 0);
   const Results sum = merged({sample::results({test}, "a"), sample::results({test}, "b")});

@@ -78,6 +78,16 @@ TEST(Campaign, TheTestRunsUnderTheStressThatFiredItsControlAndKeepsItsCountsApar
   EXPECT_EQ(result.outcomes.front().count, 12'345U);
 }
 
+TEST(Campaign, TheFirstSightingIsTimedAndNoLaterOne) {
+  Recorder recorder;
+  run_ordered_test([](bool ordered, const Launch&) { return ordered ? 0 : 200; }, recorder);
+  EXPECT_EQ(recorder.last.target.first_seconds, std::nullopt) << "the control's sightings are not the test's";
+  run_ordered_test([](bool, const Launch&) { return 200; }, recorder, {.iterations = 1000});
+  EXPECT_EQ(recorder.last.target.first_seconds, recorder.last.seconds) << "one launch";
+  run_ordered_test([](bool, const Launch&) { return 200; }, recorder);
+  EXPECT_LT(recorder.last.target.first_seconds.value(), recorder.last.seconds) << "the first of 13";
+}
+
 TEST(Campaign, APlantedFaultIsInTheCodeThatRunsButNotInTheTestThatIsGraded) {
   const std::vector<Job> jobs{
       {.test = select_tests(std::vector<std::string>{"classic/MP-acquire_release-gpu-two_blocks"}).at(0),
