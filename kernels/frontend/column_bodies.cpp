@@ -8,9 +8,9 @@
 #include "kernels/emit/barriers.hpp"
 #include "kernels/emit/pasting.hpp"
 #include "kernels/emit/runnable.hpp"
+#include "kernels/frontend/cluster_ending.hpp"
 #include "kernels/frontend/column_writer.hpp"
 #include "kernels/frontend/translation_unit.hpp"
-#include "litmus/ir/flow_graph.hpp"
 #include "litmus/support/error.hpp"
 #include "litmus/workload/body_grid.hpp"
 
@@ -63,30 +63,6 @@ void require_shared_locations_on_first_gpu(const Test& table, const Thread& thre
     throw Unsupported{"a run has shared locations only on the GPU of P0"};
 }
 
-// Empty if they cannot be counted.
-std::optional<std::pair<int, int>> cluster_arrivals_and_waits(const Thread& thread) {
-  const FlowGraph graph{thread.code};
-  std::pair counts{0, 0};
-  for (int node = 0; node < graph.end(); ++node) {
-    const Instruction& step = thread.code[node];
-    if (!step.is_barrier() || step.barrier_kind == BarrierKind::listed) continue;
-    if (step.barrier_kind == BarrierKind::block || !graph.runs_once(node)) return std::nullopt;
-    ++(step.opcode == Opcode::barrier_sync ? counts.second : counts.first);
-  }
-  return counts;
-}
-
-// A listed barrier waits even for a thread that has ended, so one that does not deadlock is balanced.
-bool are_barriers_balanced(const Test& table) {
-  return std::ranges::all_of(table.threads, [&](const Thread& thread) {
-    const auto counts = cluster_arrivals_and_waits(thread);
-    return counts && counts->first == counts->second && std::ranges::all_of(table.threads, [&](const Thread& other) {
-             return !reaches(Scope::cluster, thread.placement, other.placement) ||
-                    cluster_arrivals_and_waits(other) == counts;
-           });
-  });
-}
-
 }  // namespace
 
 ColumnBodies columns_as_bodies(const Test& table) {
@@ -96,7 +72,9 @@ ColumnBodies columns_as_bodies(const Test& table) {
     require_same_values_on_a_gpu(table, index);
     require_shared_locations_on_first_gpu(table, table.threads[index]);
   }
-  const Test played = whole_blocks_meet(table) ? table : with_barriers_as_flags(table);
+  const Test played =
+      whole_blocks_meet(table) && !may_wait_after_stopping(table) ? table : with_barriers_as_flags(table);
+  require_safe_ending(played);
   ColumnBodies bodies{.test = played, .has_balanced_barriers = are_barriers_balanced(table)};
   Test& test = bodies.test;
   test.aliases.clear();

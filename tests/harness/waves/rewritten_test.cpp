@@ -6,10 +6,12 @@
 #include <cstring>
 
 #include "analysis/model/exploration/exploration.hpp"
+#include "kernels/frontend/column_bodies.hpp"
 #include "kernels/frontend/engine_choice.hpp"
 #include "kernels/rewrite/ptx_pieces.hpp"
 #include "kernels/rewrite/wave_program.hpp"
 #include "litmus/catalog/selection.hpp"
+#include "litmus/support/error.hpp"
 #include "litmus/syntax/parser.hpp"
 #include "litmus/workload/compiled_workload.hpp"
 #include "litmus/workload/table_workload.hpp"
@@ -159,6 +161,15 @@ INSTANTIATE_TEST_SUITE_P(
            cp.async.wait_all | ld.weak r0, class | ;
            bar.sync 1 | st.weak class, 6 | ;
            locations [class;] exists (P1:r0 == 1))",
+        // A thread whose spin runs out waits for its cluster, so its block must not wait for it without a bound.
+        R"(PTX stopped { shared u32 x @ cta 1; u32 flag; }
+           P0@cta 0,cluster 0 | P1@cta 1,cluster 0 | P2@cta 1,cluster 0 ;
+           st.relaxed.cluster x, 1 | L: | bar.sync 0 ;
+           st.release.cluster flag, 1 | ld.acquire.cluster r1, flag | ld.weak r0, x ;
+           barrier.cluster.arrive | beq r1, 0, L | barrier.cluster.arrive ;
+           barrier.cluster.wait | bar.sync 0 | barrier.cluster.wait ;
+           | barrier.cluster.arrive | ; | barrier.cluster.wait | ;
+           exists (P2:r0 == 0))",
         // An address through mapa, and an mbarrier's token.
         R"(PTX mapped { shared u32 own = 3 @ cta 0; shared b64 bar @ cta 1; }
            P0@cta 0,cluster 0 | P1@cta 1,cluster 0 ;
@@ -170,6 +181,30 @@ INSTANTIATE_TEST_SUITE_P(
            barrier.cluster.arrive | barrier.cluster.arrive ; barrier.cluster.wait | barrier.cluster.wait ;
            exists (P1:r0 == 4))"),
     [](const auto& row) { return row.param.substr(4, row.param.find(" {") - 4); });
+
+TEST(RewrittenTables, ThatCouldNotEndSafelyAreRefused) {
+  const std::string two_blocks = "PTX t { shared u32 x @ cta 1; u32 flag; } P0@cta 0,cluster 0 | P1@cta 1,cluster 0 ;";
+  const std::string spin = "st.relaxed.gpu flag, 1 | L: ; | ld.relaxed.gpu r0, flag ; | beq r0, 0, L ;";
+  const std::string arrive = "barrier.cluster.arrive | barrier.cluster.arrive ;";
+  const std::string wait = "barrier.cluster.wait | barrier.cluster.wait ;";
+  const std::string store = "st.relaxed.cluster x, 1 | ;";
+  const std::vector<std::pair<std::vector<std::string>, std::string>> rows{
+      {{arrive, spin, wait}, "out of step"},
+      {{spin, arrive, wait, arrive, wait}, "out of step"},
+      {{spin, arrive, wait, store}, "out of step"},
+      {{spin, "| bar.warp.sync 1 ;"}, "hold up its warp"},
+      {{"bar.sync 1, 32 | ;", store}, "exiting early"},
+      {{arrive, wait, store, spin, arrive, wait}, ""}};
+  for (const auto& [steps, reason] : rows) {
+    const std::string text = fmt::format("{} {} exists (x == 0)", two_blocks, fmt::join(steps, " "));
+    const auto convert = [&] { return columns_as_bodies(parse_tests(text, "t.litmus").at(0)); };
+    if (reason.empty()) {
+      EXPECT_NO_THROW(convert()) << text;
+    } else {
+      EXPECT_THAT(convert, testing::ThrowsMessage<Unsupported>(testing::HasSubstr(reason))) << text;
+    }
+  }
+}
 
 }  // namespace
 }  // namespace dogcat
