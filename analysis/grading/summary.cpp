@@ -40,8 +40,8 @@ std::string why_nothing_ran(const Results& results) {
   for (const auto& [index, ran_any] : ran) {
     if (ran_any) continue;
     const auto missed_its_turn = [on = index](const TestResult& test) { return test.device == on && is_not_run(test); };
-    const std::string why = std::ranges::any_of(results.tests, missed_its_turn) ? "the budget ended before any test ran"
-                                                                                : "every test was skipped";
+    std::string why = std::ranges::any_of(results.tests, missed_its_turn) ? "the budget ended before any test ran"
+                                                                          : "every test was skipped";
     if (ran.size() == 1) return why;
     const DeviceInfo& device = results.devices.at(static_cast<std::size_t>(index));
     return why + " on " + device.name + (device.uuid.empty() ? "" : " " + device.uuid);

@@ -48,18 +48,18 @@ class RealCode(CliTest):
 
     @needs_nvcc
     def test_libraries_synchronize_unmodified(self):
-        launches = {"semaphore": "with_semaphore<{}><<<4, 1>>>",
-                    "latch": "with_latch<{}><<<4, 1>>>",
-                    "device-barrier": "with_device_barrier<{}><<<4, 1>>>",
-                    "block-barrier": "with_block_barrier<{}><<<1, 64>>>",
-                    "cub": "with_cub<{}><<<1, 128>>>",
-                    "grid-sync": "cooperative with_grid_sync<{}><<<12, 32>>>"}
-        self.write("libraries.cu", (INPUTS / "libraries/libraries.cu").read_bytes())
-        cases = [(name, launch, sound) for name, launch in launches.items() for sound in ("true", "false")]
-        files = [self.write(f"{name}-{sound}.litmus",
-                            f'PTX {name}-{sound}\n{{ u32 data[384]; u32 out[384]; }}\nsource "libraries.cu"\n'
+        launches = [("libcudacxx", "with_semaphore<{}><<<4, 1>>>"),
+                    ("libcudacxx", "with_latch<{}><<<4, 1>>>"),
+                    ("libcudacxx", "with_device_barrier<{}><<<4, 1>>>"),
+                    ("libcudacxx", "with_block_barrier<{}><<<1, 64>>>"),
+                    ("cub", "with_cub<{}><<<1, 128>>>"),
+                    ("groups", "cooperative with_grid_sync<{}><<<12, 32>>>")]
+        cases = [(source, launch, sound) for source, launch in launches for sound in ("true", "false")]
+        files = [self.write(f"{index}.litmus",
+                            f'PTX {source}-{index}\n{{ u32 data[384]; u32 out[384]; }}\n'
+                            f'source "{INPUTS}/libraries/{source}.cu"\n'
                             f"launch {launch.format(sound)}(data, out)\nforall (out[0] == 4)\n")
-                 for name, launch, sound in cases]
+                 for index, (source, launch, sound) in enumerate(cases)]
         for (_, _, sound), test in zip(cases, self.check(*files)):
             self.assertEqual((test["status"], bool(test["races"])),
                              ("pass", False) if sound == "true" else ("fail", True), test["name"])

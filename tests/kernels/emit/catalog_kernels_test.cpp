@@ -4,12 +4,12 @@
 
 #include <atomic>
 #include <cstdlib>
-#include <functional>
 #include <thread>
 
 #include "kernels/audit/audit.hpp"
 #include "kernels/emit/emitter.hpp"
 #include "kernels/toolchain/compiler.hpp"
+#include "kernels/toolchain/disassembler.hpp"
 #include "kernels/toolchain/nvrtc.hpp"
 #include "kernels/toolchain/requirements.hpp"
 #include "litmus/catalog/catalog.hpp"
@@ -22,6 +22,7 @@ namespace dogcat {
 namespace {
 
 constexpr int audited_arch = 90;
+constexpr std::array other_archs{75, 80, 100};
 constexpr std::size_t generated_sample = 24;  // a generated suite is a few kinds of instruction in many orders
 
 std::string sample_seed() {
@@ -82,24 +83,37 @@ std::vector<Test> sample_of(const std::string& suite, int arch) {
   return sample;
 }
 
-using Visit = std::function<void(const Test&, const std::string& cubin)>;
+// The kernels of all families are much alike, so each of the other architectures takes a third of its sample.
+std::vector<Test> share_of(int arch) {
+  const bool takes_all = sample_seed() == "all";
+  std::size_t turn = takes_all ? 0 : std::stoull(sample_seed());
+  std::vector<Test> share;
+  for (const std::string& suite : suites()) {
+    for (Test& test : sample_of(suite, arch)) {
+      if (takes_all || other_archs.at(turn++ % other_archs.size()) == arch) share.push_back(std::move(test));
+    }
+  }
+  return share;
+}
 
-void compile_sample(const std::string& suite, int arch, const Visit& visit) {
-  const std::vector<Test> tests = sample_of(suite, arch);
-  EXPECT_FALSE(tests.empty());
+// A cubin for each test; an empty one for a failure.
+std::vector<std::string> compile_all(const std::vector<Test>& tests, int arch) {
+  std::vector<std::string> cubins(tests.size());
   std::atomic<std::size_t> next = 0;
   std::vector<std::jthread> workers(std::max(std::thread::hardware_concurrency(), 1U));
   for (std::jthread& worker : workers) {
     worker = std::jthread{[&] {
       for (std::size_t index = next++; index < tests.size(); index = next++) {
         try {
-          visit(tests[index], compile_kernel({.source = emit_kernel(tests[index]).source, .arch = arch}).cubin);
+          cubins[index] = compile_kernel({.source = emit_kernel(tests[index]).source, .arch = arch}).cubin;
         } catch (const Error& error) {
           ADD_FAILURE() << tests[index].name << ": " << error.what();
         }
       }
     }};
   }
+  workers.clear();
+  return cubins;
 }
 
 TEST(Catalog, EveryTestHasAKernel) {
@@ -114,23 +128,19 @@ TEST(Catalog, EveryTestHasAKernel) {
   }
 }
 
-class CatalogCompiles : public ::testing::TestWithParam<std::tuple<std::string, int>> {
+class CatalogCompiles : public ::testing::TestWithParam<int> {
   void SetUp() override { skip_without({"compiler", "libcu++"}); }
 };
 
 TEST_P(CatalogCompiles, ToACubin) {
-  const auto& [suite, arch] = GetParam();
+  const int arch = GetParam();
   if (arch > nvrtc_installation().archs.back()) GTEST_SKIP() << compiler_version() << " is too old";
-  compile_sample(suite, arch, [](const dogcat::Test& test, const std::string& cubin) {
-    EXPECT_TRUE(cubin.starts_with("\177ELF")) << test.name;
-  });
+  const std::vector<dogcat::Test> tests = share_of(arch);
+  EXPECT_FALSE(tests.empty());
+  EXPECT_THAT(compile_all(tests, arch), ::testing::Each(::testing::StartsWith("\177ELF")));
 }
 
-INSTANTIATE_TEST_SUITE_P(Slow, CatalogCompiles,
-                         ::testing::Combine(::testing::ValuesIn(suites()), ::testing::Values(75, 80, 90, 100)),
-                         [](const auto& row) {
-                           return std::get<0>(row.param) + "_sm_" + std::to_string(std::get<1>(row.param));
-                         });
+INSTANTIATE_TEST_SUITE_P(Slow, CatalogCompiles, ::testing::ValuesIn(other_archs), ::testing::PrintToStringParamName());
 
 class CatalogAudit : public ::testing::TestWithParam<std::string> {
   void SetUp() override { skip_without({"compiler", "libcu++", "disassembler"}); }
@@ -146,7 +156,13 @@ void expect_intact(const Test& test, const std::string& cubin) {
   EXPECT_THAT(findings, ::testing::Not(::testing::HasSubstr("waits for"))) << "the harness adds no ordering";
 }
 
-TEST_P(CatalogAudit, FindsEveryHardwareTestIntact) { compile_sample(GetParam(), audited_arch, expect_intact); }
+TEST_P(CatalogAudit, FindsEveryHardwareTestIntact) {
+  const std::vector<dogcat::Test> tests = sample_of(GetParam(), audited_arch);
+  EXPECT_FALSE(tests.empty());
+  const std::vector<std::string> cubins = compile_all(tests, audited_arch);
+  disassemble_ahead(std::vector<std::string_view>{cubins.begin(), cubins.end()});
+  for (std::size_t index = 0; index < tests.size(); ++index) expect_intact(tests[index], cubins[index]);
+}
 
 INSTANTIATE_TEST_SUITE_P(Slow, CatalogAudit, ::testing::ValuesIn(suites()), [](const auto& row) { return row.param; });
 

@@ -1,8 +1,4 @@
-// libcu++, CUB and cooperative groups as they come. With `sound` false, each kernel leaves out its synchronization.
-#include <cooperative_groups.h>
-
-#include <cub/block/block_reduce.cuh>
-#include <cub/block/block_scan.cuh>
+// libcu++ as it comes. With `sound` false, each kernel leaves out its synchronization.
 #include <cuda/barrier>
 #include <cuda/latch>
 #include <cuda/semaphore>
@@ -46,30 +42,4 @@ __global__ void with_block_barrier(unsigned* data, unsigned* out) {
     out[threadIdx.x] += data[blockDim.x - 1 - threadIdx.x];
     if (sound) barrier.arrive_and_wait();
   }
-}
-
-template <bool sound>
-__global__ void with_cub(unsigned* data, unsigned* out) {
-  using Reduce = cub::BlockReduce<unsigned, 128>;
-  using Scan = cub::BlockScan<unsigned, 128>;
-  __shared__ union {
-    Reduce::TempStorage reduce;
-    Scan::TempStorage scan;
-  } storage;
-  unsigned sum = Reduce(storage.reduce).Sum(1U);
-  if (sound) __syncthreads();
-  sum += Reduce(storage.reduce).Sum(1U);
-  __syncthreads();
-  Scan(storage.scan).InclusiveSum(1U, data[threadIdx.x]);
-  if (threadIdx.x == 0) *out = sum / 64;
-}
-
-template <bool sound>
-__global__ void with_grid_sync(unsigned* data, unsigned* out) {
-  const auto grid = cooperative_groups::this_grid();
-  data[grid.thread_rank()] = 4;
-  grid.sync();
-  out[grid.thread_rank()] = data[(grid.thread_rank() + 40) % grid.size()];
-  if (sound) grid.sync();
-  data[grid.thread_rank()] = 0;
 }
