@@ -12,8 +12,8 @@ test_packages=(libgtest-dev libgmock-dev python3 python3-jsonschema python3-matp
 # On Ubuntu this name brings in snapd, and a browser that the tests cannot use.
 grep -qsi ubuntu /etc/os-release || test_packages+=(chromium)
 readonly test_packages
-readonly lint_packages=(git clang-19 clang-format-19 clang-tidy-19 shellcheck flake8 mypy)
-readonly sanitize_packages=(clang-19 libclang-rt-19-dev libgtest-dev libgmock-dev python3)
+readonly lint_packages=(git clang-22 clang-format-22 clang-tidy-22 shellcheck flake8 mypy)
+readonly sanitize_packages=(clang-22 libclang-rt-22-dev libgtest-dev libgmock-dev python3)
 # For CI alone: a workstation should not get daemons unasked. Their tests skip without them.
 readonly ci_packages=(slurm-wlm munge)
 
@@ -79,7 +79,7 @@ configure() {
 # proves that the project builds without it.
 configure_sanitized() {
   install_packages "${build_packages[@]}" "${sanitize_packages[@]}"
-  local options=(-DCMAKE_CXX_COMPILER="$(command -v clang++-19 || echo clang++)" -DCMAKE_BUILD_TYPE=Sanitize
+  local options=(-DCMAKE_CXX_COMPILER="$(command -v clang++-22 || echo clang++)" -DCMAKE_BUILD_TYPE=Sanitize
     -DDOGCAT_BUILD_TESTS=ON -DDOGCAT_BUILD_FUZZERS=ON -DDOGCAT_WITH_CUDA=OFF
     -DCMAKE_CXX_FLAGS="-O0 -gline-tables-only -Wno-deprecated-declarations -D_GLIBCXX_ASSERTIONS \
 -fsanitize=address,undefined -fno-sanitize-recover=all")

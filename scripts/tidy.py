@@ -19,7 +19,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
 PASSES = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "dogcat-tidy"
-CLANG_TIDY = "clang-tidy-19"
+CLANG_TIDY = "clang-tidy-22"  # older ones match in system headers too, and take three times as long
 # The flags are GCC's, and clang finds a deprecated call inside libstdc++ 12's own std::stable_sort.
 QUIRKS = ["-Wno-unknown-warning-option", "-Qunused-arguments", "-Wno-deprecated-declarations"]
 
@@ -61,7 +61,7 @@ def read_units(build: Path) -> list[Unit]:
 
 def fingerprint(unit: Unit, settings: bytes) -> str:
     """Covers the flags and every file that the unit includes, comments and all, wherever the clone is."""
-    rule = subprocess.run(["clang++-19", *unit.flags, "-w", "-M", unit.joined],
+    rule = subprocess.run(["clang++-22", *unit.flags, "-w", "-M", unit.joined],
                           capture_output=True, text=True, check=False).stdout
     digest = hashlib.sha256(settings + " ".join(unit.flags).replace(str(ROOT), "").encode() + unit.joined.read_bytes())
     for name in shlex.split(rule.replace("\\\n", " "))[1:]:

@@ -75,7 +75,7 @@ std::optional<Lack> AsynchronousLacks::proxy_fence(int earlier, int later) const
   const bool is_own = access(earlier).block == narrator_.placement(at(earlier).lane).cta;
   const std::string fence = is_cpp(earlier)
                                 ? fmt::format("cuda::ptx::fence_proxy_async(cuda::ptx::space_{})", !is_shared ? "global"
-                                                                                                   : is_own   ? "shared"
+                                                                                                   : is_own ? "shared"
                                                                                                             : "cluster")
                                 : fmt::format("fence.proxy.async.{}", !is_shared ? "global"
                                                                       : is_own   ? "shared::cta"

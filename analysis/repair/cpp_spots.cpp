@@ -23,13 +23,13 @@ bool reads_what_it_writes(const CppOutline& outline, const CppStatement& stateme
   return false;
 }
 
-// The `if` of which the statement is the whole body, or else the statement itself.
-const CppStatement& with_its_guard(const CppOutline& outline, const CppStatement& statement) {
+// The `if` of which the statement is the whole body, if there is one.
+const CppStatement* guard_of(const CppOutline& outline, const CppStatement& statement) {
   const std::vector<CppStatement>& all = outline.statements();
   int parent = statement.parent;
   if (all[parent].kind == Kind::block && all[parent].children == 1 && all[parent].parent >= 0)
     parent = all[parent].parent;
-  return all[parent].kind == Kind::lone_if ? all[parent] : statement;
+  return all[parent].kind == Kind::lone_if ? &all[parent] : nullptr;
 }
 
 class SpotWriter {
@@ -117,11 +117,12 @@ class SpotWriter {
   }
 
   void write_split() {
-    const CppStatement& host = with_its_guard(outline_, statement_);
+    const CppStatement* guard = guard_of(outline_, statement_);
+    const CppStatement& host = guard != nullptr ? *guard : statement_;
     const TokenRange right{outline_.assignment_in(statement_.head) + 1, statement_.head.last};
     std::string name = tidy_ ? "value" : fmt::format("dogcat_value_{}", spot_.statement);
     if (tidy_ && document_.text.find(name) != std::string::npos) name += std::to_string(document_.line_at(start(host)));
-    const std::string value = &host == &statement_
+    const std::string value = guard == nullptr
                                   ? std::string{outline_.text(right)}
                                   : fmt::format("({}) ? {} : 0", outline_.text(host.head), outline_.text(right));
     const std::string space = !tidy_ ? "\n"

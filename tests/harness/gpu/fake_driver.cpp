@@ -13,6 +13,7 @@
 #include <map>
 #include <set>
 #include <string>
+#include <utility>
 #include <vector>
 
 struct CUctx_st {
@@ -57,7 +58,7 @@ CUresult outcome(const std::string& function) {
 
 template <class Target, class Value>
 CUresult answer(const char* function, Target* target, Value value) {
-  *target = value;
+  *target = std::move(value);
   return outcome(function);
 }
 
