@@ -40,7 +40,7 @@ std::string doubt_about(const Exploration& found) {
   if (has(RaceKind::early_grid))
     return "a dependent grid uses its primary's memory before `griddepcontrol.wait`, and nothing is promised of that";
   if (std::ranges::count(found.faults, exploration::Fault::Kind::undefined, &exploration::Fault::kind) > 0)
-    return "an mbarrier or a block's shared memory is used in a way that the manual does not define";
+    return "a barrier, an mbarrier or a block's shared memory is used in a way that the manual does not define";
   return has(RaceKind::unspecified) ? "the manual does not say whether two accesses are ordered" : "";
 }
 

@@ -195,6 +195,7 @@ struct Instruction {
   std::string label;
   int barrier = 0;
   BarrierKind barrier_kind = BarrierKind::listed;
+  bool aligned = false;  // of a compiled block's barrier: the lanes of a warp must all be at this one
   Collective collective = Collective::none;
   AsyncAction action = AsyncAction::none;
   Address source;

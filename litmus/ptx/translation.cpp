@@ -140,6 +140,8 @@ class Translator {
       if (instruction.address_at(index) != nullptr)
         resolve_address(instruction, statement.addresses[index], *instruction.address_at(index));
     }
+    instruction.aligned = instruction.barrier_kind == BarrierKind::block &&
+                          (statement.form->name == "bar" || statement.mnemonic.text.find(".aligned") != syntax::none);
     if (instruction.action == AsyncAction::copy) make_size_of_predicate(instruction.operands);
     if (instruction.opcode == Opcode::jump)
       instruction.label = label_of(names_.label(statement.label, BodyPart::Kind::label));

@@ -1,5 +1,7 @@
 #include "analysis/model/exploration/meetings.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <bit>
 #include <utility>
@@ -7,6 +9,7 @@
 #include "analysis/model/exploration/interpreter.hpp"
 #include "litmus/ir/collective.hpp"
 #include "litmus/support/error.hpp"
+#include "litmus/workload/user_line.hpp"
 
 namespace dogcat::exploration {
 namespace {
@@ -204,9 +207,26 @@ void Meetings::try_to_complete(const Key& key) {
   for (const int lane : std::exchange(cluster_waiters_[key], {})) wait_for_cluster(lane);
 }
 
+// A function's barrier is one instruction, wherever it is called from. Bodies each have code of their own.
+void Meetings::require_alignment(const std::vector<Arrival>& warp) {
+  const auto aligned = std::ranges::find_if(warp, [](const Arrival& one) { return one.instruction->aligned; });
+  if (aligned == warp.end() || run_.code.workload.lanes[aligned->lane].test_thread >= 0) return;
+  const Position& here = aligned->instruction->position;
+  for (const Arrival& other : warp) {
+    const Position& there = other.instruction->position;
+    if (there.line == here.line && there.column == here.column) continue;
+    run_.misuse(
+        {aligned->lane, aligned->instruction},
+        fmt::format("is at a barrier that its whole warp must reach together, while lane {} is at another, at {}",
+                    run_.code.workload.lanes[other.lane].lane, user_place(there, "PTX")));
+    return;
+  }
+}
+
 // A block's barrier counts whole warps, and even a thread that only arrives waits for the rest of its own.
 void Meetings::pass_to_block(const Key& key, std::vector<Arrival> arrivals) {
   const Key block{Kind::block, run_.code.seats[arrivals.front().lane].block, std::get<2>(key), 0};
+  require_alignment(arrivals);
   Gathering& gathering = open_[block];
   ++gathering.warps;
   for (const Arrival& arrival : arrivals) {

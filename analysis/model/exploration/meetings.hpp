@@ -62,6 +62,7 @@ class Meetings {
   [[nodiscard]] bool is_complete(const Key& key, const Gathering& gathering) const;
   [[nodiscard]] int expected_at_listed(const Arrival& arrival) const;
   void try_to_complete(const Key& key);
+  void require_alignment(const std::vector<Arrival>& warp);
   void pass_to_block(const Key& key, std::vector<Arrival> arrivals);
   void note_reuse(const Key& key, const std::vector<Arrival>& arrivals);
   void note_company(Kind kind, const std::vector<Arrival>& arrivals);
