@@ -24,6 +24,7 @@ Type type_in_role(const Instruction& instruction, std::string_view roles, int in
     case 'u':
     case 'r': return u32_type;
     case 'a': return {TypeKind::unsigned_int, 8};
+    case 'm': return {TypeKind::bits, 16};
     case 'e': {
       const auto parts = static_cast<int>(std::max(instruction.operands.size(), instruction.results.size()));
       return {TypeKind::bits, type.bytes / parts};

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "litmus/ir/float_format.hpp"
+
 namespace dogcat {
 namespace {
 
@@ -21,6 +23,36 @@ std::optional<Value> shuffle(Collective mode, std::span<const Participant> parti
     if (other.lane == (in_range ? source : self.lane)) return other.operands[0];
   }
   return std::nullopt;
+}
+
+double matrix_element(Value fragment, int index, Type type) {
+  const Value bits = slice_of(fragment, index * type.bytes, type.bytes);
+  if (is_float(type)) return decode_float(bits, type);
+  return static_cast<double>(static_cast<std::int64_t>(convert(bits, type, {TypeKind::bits, 8})));
+}
+
+std::optional<Value> matrix_product(const Instruction& product, std::span<const Participant> participants,
+                                    const Participant& self) {
+  std::array<const Participant*, 32> lanes{};
+  for (const Participant& each : participants) lanes[each.lane & 31] = &each;
+  if (std::ranges::count(lanes, nullptr) > 0) return std::nullopt;
+  const Type factors = product.source_type;
+  const int in_word = 4 / factors.bytes;
+  Value sums = 0;
+  for (int index = 0; index < 4; ++index) {
+    const int column = self.lane % 4 * 2 + index % 2;
+    double sum = matrix_element(self.operands[2], index, product.type);
+    for (int word = 0; word < 8; ++word) {
+      const Value a = lanes[self.lane / 4 * 4 + word % 4]->operands[0] >> (32 * (word / 4 * 2 + index / 2));
+      const Value b = lanes[4 * column + word % 4]->operands[1] >> (32 * (word / 4));
+      for (int part = 0; part < in_word; ++part)
+        sum += matrix_element(a, part, factors) * matrix_element(b, part, factors);
+    }
+    const Value bits = is_float(product.type) ? encode_float(sum, product.type)
+                                              : static_cast<std::uint32_t>(static_cast<std::int64_t>(sum));
+    sums |= bits << (8 * index * product.type.bytes);
+  }
+  return sums;
 }
 
 template <typename Predicate>
@@ -71,6 +103,7 @@ std::optional<Value> collective_result(const Instruction& instruction, std::span
       return result == 0 ? static_cast<Value>(leader) : Value{leader == own.lane};
     }
     case Collective::active_mask: return everyone();
+    case Collective::matrix_product: return matrix_product(instruction, participants, own);
     case Collective::none: break;
   }
   return std::nullopt;

@@ -139,7 +139,8 @@ enum class Collective : std::uint8_t {
   match_any,
   match_all,
   elect,
-  active_mask,  // has no operand
+  active_mask,     // has no operand
+  matrix_product,  // of compiled code: A * B + C, with factors of `source_type` and a sum of `type`
 };
 
 // `address` is the mbarrier, or else the destination. Each has all of the operands that stand beside it.

@@ -234,6 +234,7 @@ Roles roles_of(const Instruction& instruction) {
     case Collective::match_all: return {"u", "tu"};
     case Collective::elect: return {"u", "u"};
     case Collective::active_mask: return {"u", ""};
+    case Collective::matrix_product: return {"m", "mmmu"};
     case Collective::none: break;
   }
   return {"", "u"};

@@ -11,6 +11,7 @@ namespace dogcat {
 // One letter for the type of each result or operand. Any past the letters is a predicate.
 //   t the instruction's type      w the same, doubled by .wide     s its second type     e an equal part of t
 //   u u32       a an address      p a predicate                    r the block's rank in its cluster, never written out
+//   m a lane's fragment of a matrix: up to four registers in one value
 struct Roles {
   std::string_view results;
   std::string_view operands;

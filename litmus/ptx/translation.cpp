@@ -6,6 +6,7 @@
 #include <set>
 
 #include "litmus/ir/calculation.hpp"
+#include "litmus/ptx/matrices.hpp"
 #include "litmus/ptx/names.hpp"
 #include "litmus/ptx/source_lines.hpp"
 #include "litmus/support/limits.hpp"
@@ -90,7 +91,7 @@ class Translator {
 
   void add(Instruction instruction, const Routine* callee = nullptr) {
     instruction.position = position_;
-    instruction.guard = guard_;
+    if (guard_) instruction.guard = guard_;
     steps_.push_back({std::move(instruction), callee});
   }
 
@@ -111,6 +112,10 @@ class Translator {
         read_call(scanner);
       } else if (scanner.peek_word() == "brx") {
         read_indexed_branch(scanner);
+      } else if (is_matrix_instruction(scanner.peek_word())) {
+        if (guard_) throw Shortfall{"a guard on '" + mnemonic + "'"};
+        for (Instruction& part : read_matrix_instruction(scanner, names_, context_.storage)) add(std::move(part));
+        if (!scanner.at(";")) throw Shortfall{};
       } else {
         syntax::Statement statement = read_statement(scanner, Dialect::compiled);
         if (!scanner.at(";")) throw Shortfall{};

@@ -37,8 +37,8 @@ inline constexpr Keywords<Relation, 6> relation_symbols{{"==", "!=", "<", "<=", 
 inline constexpr Keywords<StateSpace, 6> state_spaces{{"generic", "global", "shared", "local", "const", "param"}};
 inline constexpr Keywords<AsyncAction, 9> mbarrier_actions{
     {"", "init", "inval", "arrive", "arrive_drop", "expect_tx", "complete_tx", "test_wait", "test_wait.parity"}};
-inline constexpr Keywords<Collective, 15> collective_modes{
-    {"", "up", "down", "bfly", "idx", "all", "any", "uni", "ballot", "popc", "", "any", "all", "", ""}};
+inline constexpr Keywords<Collective, 16> collective_modes{
+    {"", "up", "down", "bfly", "idx", "all", "any", "uni", "ballot", "popc", "", "any", "all", "", "", ""}};
 // clang-format off
 inline constexpr Keywords<Modifier, 66> modifier_words{{
     "eq", "ne", "lt", "le", "gt", "ge", "equ", "neu", "ltu", "leu", "gtu", "geu", "num", "nan", "ls", "hs",

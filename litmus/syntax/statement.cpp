@@ -34,6 +34,22 @@ std::string_view example_of(const Instruction& instruction) {
   return "docs/format.md lists the instructions";
 }
 
+void read_offsets(Scanner& scanner, Dialect dialect, std::string_view hint, Token& token) {
+  while (scanner.at("+") || scanner.at("-")) {
+    bool negative = scanner.take(1).text == "-";
+    negative ^= scanner.accept("-");
+    const std::size_t offset = scanner.offset();
+    constexpr std::string_view what = "an offset in bytes";
+    const Value amount = dialect == Dialect::table ? scanner.number(what, 0, INT_MAX)
+                                                   : read_constant(scanner.source(), scanner.literal(what, hint),
+                                                                   {TypeKind::bits, 8}, dialect);
+    if (amount <= INT_MAX) token.offset += (negative ? -1 : 1) * static_cast<std::int64_t>(amount);
+    if (amount > INT_MAX || std::abs(token.offset) > INT_MAX / 2) {
+      throw Refusal{offset, "this offset is too large", "add it to the address in a register"};
+    }
+  }
+}
+
 class OperandReader {
  public:
   OperandReader(Scanner& scanner, Dialect dialect)
@@ -85,27 +101,7 @@ class OperandReader {
     return read_token(scanner_, dialect_, hint_);
   }
 
-  Token operand() {
-    Token token = read_token(scanner_, dialect_, hint_);
-    read_offsets(token);
-    return token;
-  }
-
-  void read_offsets(Token& token) {
-    while (scanner_.at("+") || scanner_.at("-")) {
-      bool negative = scanner_.take(1).text == "-";
-      negative ^= scanner_.accept("-");
-      const std::size_t offset = scanner_.offset();
-      constexpr std::string_view what = "an offset in bytes";
-      const Value amount = dialect_ == Dialect::table ? scanner_.number(what, 0, INT_MAX)
-                                                      : read_constant(scanner_.source(), scanner_.literal(what, hint_),
-                                                                      {TypeKind::bits, 8}, dialect_);
-      if (amount <= INT_MAX) token.offset += (negative ? -1 : 1) * static_cast<std::int64_t>(amount);
-      if (amount > INT_MAX || std::abs(token.offset) > INT_MAX / 2) {
-        throw Refusal{offset, "this offset is too large", "add it to the address in a register"};
-      }
-    }
-  }
+  Token operand() { return read_offset_token(scanner_, dialect_, hint_); }
 
   void read_result() {
     separate();
@@ -139,7 +135,7 @@ class OperandReader {
       address.index = read_token(scanner_, dialect_, hint_);
       scanner_.expect("]", "an element is written like a[3] or a[r0]");
     }
-    read_offsets(address.base);
+    read_offsets(scanner_, dialect_, hint_, address.base);
     if (address.bracketed) scanner_.expect("]", hint_);
   }
 
@@ -296,6 +292,12 @@ Token read_token(Scanner& scanner, Dialect dialect, std::string_view hint) {
     token.word = token.marked ? scanner.name("a register", "registers have names like r0")
                               : scanner.literal("a register, a location or a constant", hint);
   }
+  return token;
+}
+
+Token read_offset_token(Scanner& scanner, Dialect dialect, std::string_view hint) {
+  Token token = read_token(scanner, dialect, hint);
+  read_offsets(scanner, dialect, hint, token);
   return token;
 }
 

@@ -63,6 +63,8 @@ struct Refusal {
 [[nodiscard]] Statement read_statement(Scanner& scanner, Dialect dialect);
 [[nodiscard]] std::optional<Token> read_guard(Scanner& scanner, Dialect dialect);
 [[nodiscard]] Token read_token(Scanner& scanner, Dialect dialect, std::string_view hint);
+// Likewise, with any offset: `x+4`.
+[[nodiscard]] Token read_offset_token(Scanner& scanner, Dialect dialect, std::string_view hint);
 
 // Why no atomic does this to the type, if none does.
 [[nodiscard]] std::optional<Refusal> atomic_problem(Arithmetic operation, Type type);

@@ -313,7 +313,9 @@ void Meetings::deliver_results(const std::vector<Arrival>& arrivals) {
     // A shuffle is asked for the place of its source, so that the value's dependencies move with it.
     if (is_shuffle(arrival.instruction->collective)) added.operands[0] = participants.size() - 1;
   }
-  run_.budget.spend(4 * std::ssize(arrivals));
+  const Instruction& first = *arrivals.front().instruction;
+  if (is_approximate(first)) on_all.origins |= from_approximation;
+  run_.budget.spend((first.collective == Collective::matrix_product ? 40 : 4) * std::ssize(arrivals));
   std::optional<Value> value;
   for (int self = 0; self < std::ssize(arrivals); ++self) {
     const Arrival& arrival = arrivals[self];
