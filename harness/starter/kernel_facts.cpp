@@ -103,6 +103,7 @@ KernelFacts facts_of(const CompiledCode& code, const KernelSignature& signature)
   if (most && (volume(*most) < volume(facts.threads) || (!is_two_dimensional && volume(*most) <= 256)))
     facts.threads = *most;
   if (!knows_thread && (knows_block || !has_atomics)) facts.threads = {1, 1, 1};
+  facts.requires_threads = signature.required_threads.has_value();
   facts.threads = signature.required_threads.value_or(facts.threads);
   if (reads_special(kernel, Special::ctaid_y) && !reads_special(kernel, Special::ctaid_z)) facts.blocks[1] = 2;
   if (signature.required_cluster && volume(*signature.required_cluster) > 1) facts.blocks = *signature.required_cluster;

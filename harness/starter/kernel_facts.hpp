@@ -13,6 +13,7 @@ namespace dogcat::starter {
 struct KernelFacts {
   Dim3 blocks{2, 1, 1};
   Dim3 threads{64, 1, 1};
+  bool requires_threads = false;
   bool has_dynamic_shared = false;
   bool is_cooperative = false;
   // For each parameter that an address is made from, the type of the first such access.

@@ -27,7 +27,8 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::size_t most_launches = 8;
-constexpr int most_fittings = 12;
+constexpr int most_fittings = 16;
+constexpr int fewest_threads_a_side = 8;
 constexpr std::int64_t steps_of_a_fitting = 4'000'000;
 
 struct TemplateGuess {
@@ -155,12 +156,19 @@ class Starter {
     }
     names.erase(std::unique(names.begin(), names.end()), names.end());
     std::string first_error;
-    for (const std::string& name : names) {
+    for (std::size_t index = 0; index < names.size(); ++index) {
+      const std::string name = names[index];
       try {
         const CompiledCode code = compile(name);
         const std::vector<KernelSignature> kernels = list_kernels(code.ptx, code.file);
+        const KernelSignature& kernel = *std::ranges::find(kernels, code.kernels.front(), &KernelSignature::name);
+        // In a kernel of two dimensions, a number is most often the side of the block. Failing that, the guess stands.
+        if (is_guess && index == 0 && facts_of(code, kernel).threads[1] > 1) {
+          names.insert(names.begin() + 1, {instance_name(declared, {template_guesses.front().type, "8"}), name});
+          continue;
+        }
         if (is_guess) warn("the template arguments of " + name + " are a guess");
-        return add_plan(code, *std::ranges::find(kernels, code.kernels.front(), &KernelSignature::name), &declared);
+        return add_plan(code, kernel, &declared);
       } catch (const InputError& error) {
         if (first_error.empty()) first_error = error.what();
       }
@@ -264,6 +272,14 @@ class Starter {
     return bytes > 0 && std::exchange(bytes, std::min(4 * bytes, most_shared_bytes)) < most_shared_bytes;
   }
 
+  // A shared array of a fixed size cannot grow, but the block can shrink, unless the kernel says how large it is.
+  [[nodiscard]] static bool shrink(LaunchPlan& plan) {
+    int& side = plan.facts.threads[plan.facts.threads[1] > 1 ? 1 : 0];
+    if (plan.facts.requires_threads || side < 2 * fewest_threads_a_side) return false;
+    side /= 2;
+    return true;
+  }
+
   // The checker runs the launch, and what it overruns grows: a guess of ours must not be taken for the user's bug.
   void fit(LaunchPlan& plan, CompiledCode code, std::size_t index) {
     code.kernels = {code.kernels[index]};
@@ -280,7 +296,11 @@ class Starter {
       const auto overrun =
           std::ranges::find(faults, exploration::Fault::Kind::out_of_bounds, &exploration::Fault::kind);
       if (overrun == faults.end()) break;
-      if (round == most_fittings || !enlarge(trial, overrun->what)) {
+      const bool is_fixed = std::ranges::any_of(test.workload->module.variables, [&](const Variable& each) {
+        return each.space == StateSpace::shared && each.bytes > 0 &&
+               overrun->what.find("`" + each.name + "`") != std::string::npos;
+      });
+      if (round == most_fittings || !(is_fixed ? shrink(trial) : enlarge(trial, overrun->what))) {
         return warn(plan.kernel + " goes out of bounds under this launch, which may be the guess's fault",
                     "  it " + overrun->what);
       }

@@ -58,6 +58,15 @@ class FromCpp(CliTest):
     def test_a_kernel_for_one_block_gets_one(self):
         self.new((KERNELS / "tree_sum.cu").read_text(), "tree_sum<true><<<1, 64, 512>>>(in, result)", "are a guess")
 
+    def test_a_block_fits_its_tile(self):
+        self.new("template <int T> __global__ void flip(int* out) {\n"
+                 "  __shared__ int tile[T][T]; tile[threadIdx.y][threadIdx.x] = 1; __syncthreads();\n"
+                 "  out[threadIdx.y * T + threadIdx.x] = tile[threadIdx.x][threadIdx.y]; }\n"
+                 "__global__ void mirror(int* out) {\n"
+                 "  __shared__ int row[16]; row[threadIdx.x] = 1; __syncthreads();\n"
+                 "  out[threadIdx.x] = row[15 - threadIdx.x]; }\n",
+                 "flip<8><<<1, dim3(8, 8)>>>", "mirror<<<1, 16>>>")
+
     def test_a_struct_is_built_by_a_wrapper_and_the_race_is_found(self):
         self.new("struct Job { const float *in; float* out; int n, step; };\n"
                  "__global__ void __launch_bounds__(128) last(Job job) {\n"
