@@ -281,6 +281,7 @@ class RemedyFinder {
 
   [[nodiscard]] Remedy insertion(Remedy::Kind kind, int spot, Instruction added, std::int64_t cost) const {
     Remedy remedy{.kind = kind, .rewrite = medium_.insert(spot, added), .cost = cost};
+    remedy.passes = passes(spot);
     added.barrier = spot + 1;
     for (const Site site : markers_.at(spot)) {
       added.guard = at(site).guard;

@@ -14,6 +14,7 @@ struct Remedy {
   Rewrite rewrite;
   std::vector<Edit> edits;  // a site's `thread` is a kernel; an added instruction's `barrier` is 1 + its spot
   std::int64_t cost = 0;    // a rough one, to put cures in order
+  std::int64_t passes = 0;  // how often threads come to an added instruction
   std::vector<Remedy> cheaper;
 };
 

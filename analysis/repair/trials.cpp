@@ -40,6 +40,7 @@ bool meets(Goal goal, const exploration::Exploration& found) {
 Trials::Trials(const Workload& marked, exploration::Request request, Goal goal, std::int64_t& steps_left)
     : marked_{marked}, request_{std::move(request)}, goal_{goal}, steps_left_{steps_left} {
   request_.stops_at_violation = goal == Goal::everything;
+  request_.lists_no_more = true;
 }
 
 const Trials::Result& Trials::trial(Treatment treatment) {
@@ -77,12 +78,35 @@ Treatment Trials::needed(const Treatment& given, bool given_is_new, std::span<co
   return joined(needed(joined(given, later), !later.empty(), preferred), later);
 }
 
+// None of these can be spared, yet one fence before a branch may do for one in each of its ways.
+Treatment Trials::merged(Treatment treatment, const Treatment& pool) {
+  const std::int64_t last_step = steps_left_ - request_.steps / 4;
+  for (const Remedy* one : pool) {
+    if (one->passes == 0 || std::ranges::count(treatment, one) > 0) continue;
+    for (std::size_t first = 0; first < treatment.size() && steps_left_ > last_step; ++first) {
+      for (std::size_t second = first + 1; second < treatment.size(); ++second) {
+        const Remedy& left = *treatment[first];
+        const Remedy& right = *treatment[second];
+        if (left.kind != one->kind || right.kind != one->kind || one->cost > std::max(left.cost, right.cost) ||
+            one->passes > left.passes + right.passes) {
+          continue;
+        }
+        Treatment shorter = treatment;
+        shorter[first] = one;
+        shorter.erase(shorter.begin() + static_cast<std::ptrdiff_t>(second));
+        if (suffices(shorter)) return merged(needed({}, false, shorter), pool);
+      }
+    }
+  }
+  return treatment;
+}
+
 std::optional<Treatment> Trials::least_of(Treatment remedies) {
   while (!remedies.empty()) {
     const Result& result = trial(remedies);
     if (result.suffices) {
       wants_proof_ = result.is_exhaustive;
-      return needed({}, false, remedies);
+      return merged(needed({}, false, remedies), remedies);
     }
     // More ordering never does harm, but a barrier can deadlock with a spin.
     const auto blocks = [&](const Remedy* remedy) {

@@ -37,6 +37,7 @@ class Trials {
   const Result& trial(Treatment treatment);
   [[nodiscard]] bool suffices(const Treatment& treatment);
   [[nodiscard]] Treatment needed(const Treatment& given, bool given_is_new, std::span<const Remedy* const> more);
+  [[nodiscard]] Treatment merged(Treatment treatment, const Treatment& pool);
 
   const Workload& marked_;
   exploration::Request request_;

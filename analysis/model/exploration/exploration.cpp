@@ -38,10 +38,10 @@ class Explorer {
     found_.saw_every_violation = ended && run_.lessons.gaps.empty();
     add_caveats(run_.lessons.gaps);
     const bool outcomes_vary = run_.lessons.in_outcome != 0 || (run_.lessons.outcome_could_tear && request_.tears);
-    if ((!ended || outcomes_vary) && !found_.target) {
+    if ((!ended || outcomes_vary) && !found_.target && !has_said_enough()) {
       within(ended ? 10 : 25, [&] { sample(ended ? samples_before_searching : std::numeric_limits<int>::max()); });
     }
-    const bool is_enough = request_.stops_at_target && found_.target;
+    const bool is_enough = (request_.stops_at_target && found_.target) || has_said_enough();
     const bool ended_again = ended && !is_enough && (!outcomes_vary || within(30, [&] { search(Aim::outcomes); }));
     found_.saw_every_outcome = ended_again && run_.lessons.gaps.empty() && run_.lessons.outcome_gaps.empty();
     add_caveats(run_.lessons.gaps);
@@ -90,12 +90,17 @@ class Explorer {
 
   [[nodiscard]] bool has_violation() const { return !found_.races.empty() || found_.hang || !found_.faults.empty(); }
 
+  [[nodiscard]] bool has_said_enough() const {
+    return request_.lists_no_more && (found_.target || (request_.stops_at_violation && has_violation()));
+  }
+
   void execute() {
     const std::int64_t spent = budget_.spent();
     run_to_the_end(run_);
     draw_conclusions(run_, request_, found_);
     ++found_.executions;
     longest_run_ = std::max(longest_run_, budget_.spent() - spent);
+    if (has_said_enough()) throw model::OutOfBudget{};
   }
 
   // Returns whether the plan has changed, so that the search must begin again.

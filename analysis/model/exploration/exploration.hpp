@@ -54,6 +54,7 @@ struct Request {
   bool tears = true;                              // false for untyped cells, which have no bytes to speak of
   bool stops_at_violation = false;                // likewise after a race, a hang or a fault
   bool stops_at_target = false;                   // at once, for a caller that asks nothing else
+  bool lists_no_more = false;                     // at once, after the target or a violation that it stops at
   std::int64_t steps = 120'000'000;
   // Off, every read is varied and the axioms judge each: far slower, with the same answers.
   bool takes_shortcuts = true;
