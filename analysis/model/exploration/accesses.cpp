@@ -197,6 +197,8 @@ Tracked commit(Run& run, int lane, const ReadOption* option, int decision) {
     const bool adds = operation.updates() && operation.instruction->arithmetic == Arithmetic::add;
     const bool for_sign = adds && run.point(lane).takes_only_sign;
     history.state.read_for_sign |= for_sign;
+    if (operation.instruction->updates() && decision < 0 && !for_sign)
+      progress.drawn = {next_id(run), {}, result.on.origins};
     if (!for_sign) result.on.origins |= record.fixed_origin();
     history.state.fixed_reads |= record.fixed_origin();
     history.state.has_varied_read |= decision >= 0;
@@ -269,6 +271,7 @@ std::optional<Tracked> perform_pending(Run& run, int lane) {
   const Decision& decision = run.decisions[index];
   if (decision.skips_to != nullptr) {
     resume_at(run.code.code_of(lane), *decision.skips_to, state.own);
+    state.ticket_terms.clear();
     run.make_ready(lane);
     return std::nullopt;
   }

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "analysis/model/exploration/asynchronous.hpp"
+#include "analysis/model/exploration/forks.hpp"
 #include "analysis/model/exploration/sign_flips.hpp"
 #include "litmus/ir/float_format.hpp"
 #include "litmus/ir/live_registers.hpp"
@@ -55,9 +56,9 @@ std::vector<Operation> halves_of(const Instruction& atomic, const std::vector<Op
   return halves;
 }
 
-KernelCode prepare(const Kernel& kernel, const RegisterSet& observed, int& reads) {
+KernelCode prepare(const Module& module, const Kernel& kernel, const RegisterSet& observed, int& reads) {
   const FlowGraph flow{kernel.code};
-  const std::vector<RegisterSet> live = live_registers(kernel.code, flow, observed);
+  std::vector<RegisterSet> live = live_registers(kernel.code, flow, observed);
   KernelCode code{.kernel = &kernel, .points = std::vector<CodePoint>(live.size()), .has_loops = flow.has_loops()};
   const RegisterSet sign_only = sign_only_registers(kernel, observed);
   code.points.back().live = observed.members();
@@ -88,9 +89,12 @@ KernelCode prepare(const Kernel& kernel, const RegisterSet& observed, int& reads
     point.takes_only_sign = instruction.reads() && instruction.bytes() == 4 &&
                             instruction.type.kind < TypeKind::floating && instruction.results.size() == 1 &&
                             sign_only[instruction.results.front()] && live[node + 1][instruction.results.front()];
-    if (node == 0 || !instruction.is_pure()) point.live = live[node].members();
   }
   find_anonymous_points(code, flow);
+  find_forks(code, flow, live, module.variables);
+  for (int node = 0; node < flow.end(); ++node) {
+    if (node == 0 || !kernel.code[node].is_pure()) code.points[node].live = live[node].members();
+  }
   return code;
 }
 
@@ -176,7 +180,7 @@ WorkloadCode::WorkloadCode(const Workload& source) : workload{source} {
   }
   int reads = 0;
   for (const Kernel& kernel : workload.module.kernels) {
-    KernelCode& code = kernels.emplace_back(prepare(kernel, observed[kernels.size()], reads));
+    KernelCode& code = kernels.emplace_back(prepare(workload.module, kernel, observed[kernels.size()], reads));
     while (!are_alike(kernels[code.first_alike], code)) ++code.first_alike;
     can_wait |= code.has_loops || std::ranges::any_of(kernel.code, meets);
     blocks_matter |= std::ranges::any_of(kernel.code, [](const Instruction& one) { return one.scope < Scope::gpu; });

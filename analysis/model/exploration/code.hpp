@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <vector>
 
 #include "analysis/model/exploration/tracked.hpp"
@@ -10,6 +11,12 @@
 #include "litmus/ir/workload.hpp"
 
 namespace dogcat::exploration {
+
+// See forks.hpp.
+struct Fork {
+  int end = 0;
+  std::vector<int> registers;  // that some way sets, and that can still matter at the end
+};
 
 struct CodePoint {
   const Instruction* instruction = nullptr;  // null at the end
@@ -24,6 +31,8 @@ struct CodePoint {
   Operation phase_end;            // the write by which it may end a phase of an mbarrier
   std::vector<Operation> halves;  // of a packed atomic, which is two for each of its operations (§8.2.5)
   std::vector<int> live;          // not for a pure instruction, but for the first
+  std::optional<Fork> fork;
+  bool in_math_library = false;  // which is trusted to end, and to stay within its tables and its local memory
 };
 
 struct KernelCode {

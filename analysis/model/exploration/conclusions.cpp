@@ -179,6 +179,7 @@ void draw_conclusions(Run& run, const Request& request, Exploration& found) {
   const auto has = [&](LaneStatus status) {
     return std::ranges::any_of(run.lanes, [&](const LaneState& lane) { return lane.progress.status == status; });
   };
+  run.totals.in_control |= run.tickets.unsettled();
   if (!run.totals.abandoned && are_promises_sound(run)) {
     add_offered_promises(run);
     TraceOfRun trace{run};

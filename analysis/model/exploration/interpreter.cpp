@@ -20,10 +20,15 @@ Interpreter::Interpreter(Run& run, int lane, PrivateState& own, Rehearsal* rehea
 
 Flow Interpreter::step() {
   const CodePoint& point = code_.points[own_.pc];
+  if (own_.fork != nullptr && own_.fork->end == own_.pc) leave_fork();
   if (point.instruction == nullptr) return Flow::exit;
   instruction_ = point.instruction;
   if (own_.pc >= own_.branches_end) own_.branch_suspects = 0;
   guard_ = {.suspects = own_.branch_suspects};
+  std::optional<TicketTerm> term;
+  if (!state_.ticket_terms.empty() && rehearsal_ == nullptr && instruction_->is_pure()) {
+    term = run_.tickets.term_of(lane_, *instruction_);
+  }
   const Flow flow = execute(*this, *instruction_, point.operations);
   if (flow == Flow::jump) own_.pc = point.target;
   if (flow != Flow::next) return flow;
@@ -31,11 +36,35 @@ Flow Interpreter::step() {
   if (own_.branch_suspects != 0) {
     for (const int result : instruction_->results) own_.registers[result].on.suspects |= own_.branch_suspects;
   }
+  if (instruction_->updates() && rehearsal_ == nullptr) {
+    const TicketTerm drawn = std::exchange(state_.progress.drawn, {});
+    if (drawn.ticket >= 0 && instruction_->results.size() == 1 && instruction_->elements == 1 && point.halves.empty())
+      term = drawn;
+  }
   if (instruction_->guard) {
-    for (const int result : instruction_->results) own_.registers[result].on |= guard_;
+    for (const int result : instruction_->results) {
+      own_.registers[result].on |= guard_;
+      if (rehearsal_ == nullptr) run_.tickets.drop(lane_, result);
+    }
+  }
+  // The guard of an update has steered already.
+  if (term && (!instruction_->guard || instruction_->updates())) {
+    run_.tickets.hold(lane_, instruction_->results.front(), *term);
   }
   if ((point.operations.size() > 1 || !point.halves.empty()) && rehearsal_ == nullptr) state_.elements.clear();
   return flow;
+}
+
+void Interpreter::leave_fork() {
+  for (const int reg : std::exchange(own_.fork, nullptr)->registers) {
+    own_.registers[reg].on.origins |= own_.fork_origins;
+    if (rehearsal_ == nullptr) run_.tickets.drop(lane_, reg);
+  }
+  own_.fork_origins = 0;
+}
+
+const TicketTerm* Interpreter::ticket_in(int reg) const {
+  return state_.ticket_terms.empty() || rehearsal_ != nullptr ? nullptr : run_.tickets.held_in(lane_, reg);
 }
 
 Tracked Interpreter::read(const Operand& operand, Type as) {
@@ -52,6 +81,7 @@ Tracked Interpreter::read(const Operand& operand, Type as) {
 
 void Interpreter::write(int reg, const Tracked& value, Type from) {
   const Type type = code_.kernel->registers[reg].type;
+  if (ticket_in(reg) != nullptr) run_.tickets.drop(lane_, reg);
   own_.registers[reg] = {
       type.bytes == from.bytes ? value.value & all_ones(type.bytes) : convert(value.value, from, type), value.on};
 }
@@ -87,20 +117,31 @@ void Interpreter::steer(const Dependencies& on) {
 }
 
 std::optional<bool> Interpreter::decide(Relation relation, Type type, const Operand& left, const Operand& right) {
-  const Tracked one = read(left, type);
+  Tracked one = read(left, type);
   const Tracked other = read(right, type);
+  const bool answer = compare(relation, type, one.value, other.value);
+  const CodePoint& point = code_.points[own_.pc];
+  const bool selects = instruction_->is_pure() || point.fork || own_.fork != nullptr;
+  if (const TicketTerm* term = selects ? nullptr : ticket_in(left.reg)) {
+    run_.tickets.note_choice(*term, relation, type, other.value, answer);
+    one.on.origins = term->others;
+  }
   guard_ |= one.on | other.on;
+  if (selects && !instruction_->is_pure()) {
+    if (own_.fork == nullptr && guard_.origins != 0) own_.fork = &*point.fork;
+    own_.fork_origins |= std::exchange(guard_.origins, 0);
+  }
   if (instruction_->accesses_memory()) {
     run_.totals.in_control |= guard_.origins;
-  } else if (const int join = code_.points[own_.pc].join; join >= 0) {
+  } else if (point.join >= 0) {
     // What both ways lead to does not depend on the choice (§8.10.4).
     run_.totals.in_control |= guard_.origins;
     own_.branch_suspects = guard_.suspects;
-    own_.branches_end = std::max(own_.branches_end, join);
+    own_.branches_end = std::max(own_.branches_end, point.join);
   } else if (!instruction_->is_pure()) {
     steer(guard_);
   }
-  return compare(relation, type, one.value, other.value);
+  return answer;
 }
 
 Tracked Interpreter::generic_address(const Address& address) {
@@ -171,14 +212,21 @@ std::optional<Tracked> Interpreter::perform(const Operation& operation, const Tr
 
   const Tracked pointer = generic_address(operation.address);
   const auto address = static_cast<std::uint64_t>(pointer.value);
-  run_.totals.in_control |= pointer.on.origins;
   const StateSpace space = addresses::space_of(address);
+  const bool may_be_slot = !operation.strong && space <= StateSpace::shared && instruction_->accesses_memory();
+  const TicketTerm* slot = may_be_slot ? ticket_in(operation.address.reg) : nullptr;
+  const Origins steering = slot != nullptr ? slot->others : pointer.on.origins;
+  // Whatever the math library reads takes on the origins of its address.
+  if (!code_.points[own_.pc].in_math_library) run_.totals.in_control |= steering;
   const bool is_whole = operation.element == 0 && !instruction_->split && instruction_->accesses_memory();
   const bool is_private = space == StateSpace::local || space == StateSpace::parameter;
   const std::optional<MemoryPlace> place =
       is_private ? std::nullopt
                  : locate(operation, address, operation.bytes, is_whole ? instruction_->bytes() : operation.bytes);
-  if (!is_private && !place) return std::nullopt;
+  if (!is_private && !place) {
+    run_.totals.in_control |= pointer.on.origins;
+    return std::nullopt;
+  }
   if (operation.writes() && (space == StateSpace::constant || space == StateSpace::parameter)) {
     return fault(operation, operation.bytes, Fault::Kind::out_of_bounds, "memory that a kernel can only read");
   }
@@ -192,6 +240,12 @@ std::optional<Tracked> Interpreter::perform(const Operation& operation, const Tr
     value = initial_value(*place, operation.bytes);
   } else {
     value = access_shared({&operation, nullptr, first, second, pointer.on | guard_}, *place);
+    // A varied read has sources that turn on which slot it is of.
+    if (slot != nullptr && value && run_.log.back().decision < 0) {
+      run_.tickets.note_access(*slot);
+    } else if (slot != nullptr) {
+      run_.totals.in_control |= pointer.on.origins;
+    }
   }
   if (value) value->on |= pointer.on;
   if (value && (instruction_->elements > 1 || is_packed) && instruction_->accesses_memory() && rehearsal_ == nullptr)

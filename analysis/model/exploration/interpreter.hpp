@@ -43,6 +43,9 @@ class Interpreter {
   [[nodiscard]] std::optional<MemoryPlace> locate(const Operation& operation, int bytes, int alignment);
 
  private:
+  void leave_fork();
+  // Null while rehearsing, when a ticket is a value like any other.
+  [[nodiscard]] const TicketTerm* ticket_in(int reg) const;
   [[nodiscard]] std::optional<MemoryPlace> locate(const Operation& operation, std::uint64_t address, int bytes,
                                                   int alignment);
   [[nodiscard]] Tracked generic_address(const Address& address);

@@ -95,6 +95,15 @@ struct PrivateState {
   bool read_time = false;
   std::uint64_t branch_suspects = 0;  // of the branches whose ways meet again by `branches_end`
   int branches_end = 0;
+  const Fork* fork = nullptr;  // the outermost that it is in, of those that turn on something
+  Origins fork_origins = 0;
+};
+
+// A value that was computed from the result of one fixed update; see tickets.hpp.
+struct TicketTerm {
+  int ticket = -1;  // the update, in the log
+  StateDigest formula;
+  Origins others = 0;  // of all else that went into it
 };
 
 struct LaneState {
@@ -123,11 +132,13 @@ struct LaneState {
     int symmetry_leader = -1;
     int first_read = -1;  // its decision
     int deferred = -1;    // the lane that waits for its first read
+    TicketTerm drawn;     // by its last fixed update
     PendingAccess pending;
   } progress;
 
   std::vector<Tracked> elements;  // those of a vector that it has read so far
   std::vector<int> declined;
+  std::vector<std::pair<int, TicketTerm>> ticket_terms;  // by register
   CopiesInFlight copies;
   // Entries of Run::completions that its waits saw and did not acquire, and the scope of a fence that would.
   std::vector<std::pair<int, Scope>> unacquired_copies;

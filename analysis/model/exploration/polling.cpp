@@ -94,8 +94,9 @@ class PollRehearsals {
             .add(round.made->releases())
             .add(Value(round.made->kind))
             .value();
-      // A fence between two such reads would acquire what the first has seen.
-      if (round.has_fence) break;
+      // A fence between two such reads would acquire what the first has seen. After a failed round, that only adds to
+      // the order of leaving at once.
+      if (round.has_fence && from.digest == first_) break;
       remember(*round.again);
     }
     return std::nullopt;
@@ -202,6 +203,8 @@ void resume_at(const KernelCode& code, const PollState& state, PrivateState& own
   own.pc = state.pc;
   own.time = state.time;
   own.read_time = false;
+  own.fork = nullptr;
+  own.fork_origins = 0;
   const std::vector<int>& live = code.points[state.pc].live;
   for (std::size_t index = 0; index < live.size(); ++index) own.registers[live[index]] = state.live[index];
 }

@@ -13,6 +13,7 @@ void Run::reset() {
     state.progress = {.now = {.lane = lane}};
     state.elements.clear();
     state.declined.clear();
+    state.ticket_terms.clear();
     state.copies = {};
     state.unacquired_copies.clear();
     state.releases.clear();
@@ -30,6 +31,7 @@ void Run::reset() {
   grids.reset();
   completions.clear();
   partial_fences.reset();
+  tickets.reset();
   release_heads.clear();
   torn_sources.clear();
   promises.clear();

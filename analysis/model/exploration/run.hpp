@@ -16,6 +16,7 @@
 #include "analysis/model/exploration/mbarriers.hpp"
 #include "analysis/model/exploration/meetings.hpp"
 #include "analysis/model/exploration/partial_fences.hpp"
+#include "analysis/model/exploration/tickets.hpp"
 
 namespace dogcat::exploration {
 
@@ -158,6 +159,7 @@ struct Run {
   Mbarriers mbarriers{*this};
   Grids grids{*this};
   PartialFences partial_fences{*this};
+  Tickets tickets{*this};
   std::vector<Completion> completions;
   std::vector<ReleaseHead> release_heads;
   std::vector<std::vector<int>> torn_sources;
