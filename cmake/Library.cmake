@@ -1,5 +1,5 @@
 # Parsing the standard library takes longer than compiling most sources. So it is precompiled, and the sources of a
-# folder are compiled as one unit: a name in an unnamed namespace must be unique within its folder.
+# few folders are compiled as one unit: a name in an unnamed namespace must be unique within its unit.
 # -DCMAKE_UNITY_BUILD=OFF and -DCMAKE_DISABLE_PRECOMPILE_HEADERS=ON compile each source on its own.
 set(CMAKE_UNITY_BUILD ON CACHE BOOL "Compile the sources of a folder as one unit")
 
@@ -32,13 +32,27 @@ set(DOGCAT_COMMON_HEADERS
 set(DOGCAT_O2_FOLDERS "^(litmus/ir|analysis/model/.*|harness/cpu)$")
 set(DOGCAT_O1_FOLDERS "^(litmus/support|litmus/syntax|results|analysis/model|analysis/model/tearing|analysis/report)$")
 
-# dogcat_units(TARGET SOURCE...): makes one unit of the sources in each folder.
+# Each unit instantiates the same templates again, so these folders share one. They must be optimised alike, and
+# together take no longer than the slowest folder alone, for which a machine with many cores waits anyway.
+set(DOGCAT_JOINED_FOLDERS
+    "litmus/(support|syntax)" "litmus/(catalog|generator|mutate|ptx|workload)"
+    "kernels/(audit|emit|frontend)" "kernels/(rewrite|toolchain)"
+    "analysis/model/(axioms|search|sequential)" "analysis/model(/tearing)?" "analysis/(diagnose|repair)"
+    "analysis/(check|explain|fix|grading)" "analysis/(banks|compare|report/findings)"
+    "harness/(campaign|tuning|worker)" "harness/(export|gpu|measure|waves)" "harness/(cli/.+|starter)")
+
+# dogcat_units(TARGET SOURCE...): makes one unit of the sources in each folder, or set of joined folders.
 function(dogcat_units target)
   set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
   foreach(source IN LISTS ARGN)
     cmake_path(GET source PARENT_PATH folder)
     cmake_path(RELATIVE_PATH folder BASE_DIRECTORY "${PROJECT_SOURCE_DIR}")
     string(MAKE_C_IDENTIFIER "${folder}" unit)
+    foreach(folders IN LISTS DOGCAT_JOINED_FOLDERS)
+      if(folder MATCHES "^${folders}$")
+        string(REGEX REPLACE "[^a-z]+" "_" unit "${folders}")
+      endif()
+    endforeach()
     set_source_files_properties("${source}" PROPERTIES UNITY_GROUP "${unit}")
     # An option on the source itself would take it out of its unit.
     set(joined "${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/${target}.dir/Unity/unity_${unit}_cxx.cxx")

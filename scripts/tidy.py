@@ -1,7 +1,7 @@
 #!/usr/bin/python3
 """Runs clang-tidy on the project's sources, except those that have passed before and have not changed since.
 
-Most of its time goes on the standard library, so a folder's sources are linted together, as they are compiled. They
+Much of its time goes on parsing the standard library, so sources are linted in the units that are compiled. They
 are joined as text, since some checks look at the main file alone.
 """
 
