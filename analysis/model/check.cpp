@@ -16,9 +16,9 @@ std::optional<Findings> enumerated_within(const Program& program, Depth depth, s
   }
 }
 
-std::optional<Findings> explored_if_supported(const Program& program, Depth depth) {
+std::optional<Findings> explored_if_supported(const Program& program, Depth depth, std::int64_t steps) {
   try {
-    return explore_all(program, depth);
+    return explore_all(program, depth, steps);
   } catch (const Unsupported&) {
     return std::nullopt;
   }
@@ -28,7 +28,9 @@ std::optional<Findings> explored_if_supported(const Program& program, Depth dept
 Findings check_table(const Program& program, Depth depth) {
   std::optional<Findings> enumerated = enumerated_within(program, depth, optional_steps);
   if (enumerated && (enumerated->decisive || !enumerated->silence.empty())) return std::move(*enumerated);
-  std::optional<Findings> explored = explored_if_supported(program, depth);
+  // A table that could be enumerated is small, and so is its search, unless a loop counts without end.
+  const std::int64_t steps = exploration::Request{}.steps / (enumerated ? 4 : 1);
+  std::optional<Findings> explored = explored_if_supported(program, depth, steps);
   if (explored && explored->decisive) return std::move(*explored);
   if (enumerated) return std::move(*enumerated);
   if (!explored) return enumerate_all(program, depth, essential_steps);

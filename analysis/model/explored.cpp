@@ -56,7 +56,7 @@ exploration::Request exploration_request(const Program& program) {
           .stops_at_violation = !program.test.launches.empty()};
 }
 
-Findings explore_all(const Program& program, Depth depth) {
+Findings explore_all(const Program& program, Depth depth, std::int64_t steps) {
   const Test& test = program.test;
   // Which writes a hybrid's bytes came from is then told from the constants in the test alone.
   const Findings nothing_known{.complete = false, .exploration = std::make_shared<const Exploration>()};
@@ -64,6 +64,7 @@ Findings explore_all(const Program& program, Depth depth) {
   const Condition condition{program, nothing_known, hybrids};
   exploration::Request request = exploration_request(program);
   request.is_target = [&](const Outcome& outcome) { return condition.is_target(outcome); };
+  request.steps = steps;
   request.stops_at_target = depth == Depth::outcomes;
   std::shared_ptr<const Workload> workload = test.workload;
   if (!test.is_compiled()) workload = std::make_shared<const Workload>(table_workload(test));

@@ -10,6 +10,7 @@ namespace dogcat::model {
 [[nodiscard]] exploration::Request exploration_request(const Program& program);
 
 // A compiled test must have its workload. Throws Unsupported for an instruction that has no meaning there.
-[[nodiscard]] Findings explore_all(const Program& program, Depth depth);
+[[nodiscard]] Findings explore_all(const Program& program, Depth depth,
+                                   std::int64_t steps = exploration::Request{}.steps);
 
 }  // namespace dogcat::model
