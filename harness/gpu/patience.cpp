@@ -5,8 +5,6 @@
 namespace dogcat {
 namespace {
 
-// Thousands of times as long as a write takes to arrive anywhere.
-constexpr Seconds least_wait{0.01};
 // What a display's watchdog, and the barrier between rounds, can still bear.
 constexpr Seconds longest_patient_launch{0.8};
 constexpr double most_polls = 1U << 26;

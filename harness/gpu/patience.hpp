@@ -12,6 +12,8 @@ namespace dogcat {
 
 // A patient launch's spins get at least this many times their usual polls.
 inline constexpr engine::u32 least_patience = 16;
+// Thousands of times as long as a write takes to arrive anywhere.
+inline constexpr Seconds least_wait{0.01};
 
 struct WaitVerdict {
   std::optional<HangResult> hang;

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "analysis/grading/judge.hpp"
+#include "harness/gpu/patience.hpp"
 #include "harness/waves/wave_knobs.hpp"
 #include "kernels/audit/compiled_audit.hpp"
 #include "kernels/frontend/engine_choice.hpp"
@@ -68,7 +69,7 @@ class WaveExecutable final : public Executable {
 
   // An instance hung if its first thread to give up had only waited, for far longer than any other had worked.
   [[nodiscard]] std::optional<HangResult> confirm_hang(const Launch& launch) override {
-    constexpr std::chrono::nanoseconds least_wait = std::chrono::milliseconds{10};
+    using std::chrono::nanoseconds;
     wave::u32 loop_limit = runner().loop_limit();
     for (Seconds took{0}; 4 * took < WaveRunner::longest_wave && loop_limit < WaveRunner::highest_loop_limit;) {
       loop_limit *= 4;
@@ -79,7 +80,7 @@ class WaveExecutable final : public Executable {
       for (const wave::Record& record : runner().try_wave(stress_of(launch), loop_limit, true)) {
         if (record.stop == 0 || runner().stop(record.stop).kind != Stop::Kind::wait) continue;
         some_waited = true;
-        if (record.stopped < least_wait.count() + std::int64_t{3} * record.progress) continue;
+        if (nanoseconds{record.stopped} < least_wait + 3 * nanoseconds{record.progress}) continue;
         ++hang.count;
         for (const std::string& name :
              test_.has_cpp_bodies() ? thread_names(record.threads) : std::vector<std::string>{"a thread"}) {
