@@ -219,6 +219,7 @@ TEST(PtxReader, SaysWhereTextIsMalformedOrTooLarge) {
   const std::vector<std::pair<std::string, std::string>> rows{
       {"__global__ void k() {}", "k.ptx:1:1: error: expected '.version'"},
       {".version 8.0 .entry k() { ret;", "never closed"},
+      {".version 8.0 .func %(.param .b32 r) f() { ret; } .entry k() { ret; }", "does not support"},
       {".version 8.0 .entry kk() { ret; }", "has no kernel 'k'"},
       {module_with("", "mov.u32 %r9, 1;"), "k.ptx:7:10: error: '%r9' is not declared"},
       {module_with("", "{ L: } bra L;"), "has no label 'L'"},
