@@ -8,7 +8,7 @@
 namespace dogcat {
 namespace {
 
-constexpr Seconds shortest_slice{0.05};
+constexpr Seconds shortest_slice{0.02};
 // Tests that become ready meanwhile wait for their first look.
 constexpr Seconds longest_slice{2};
 

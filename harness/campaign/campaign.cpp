@@ -92,7 +92,7 @@ class Campaign {
       }
       const std::optional<std::size_t> slowest = pool_.slowest_job();
       if (slowest && slowest != blamed) observer_.started(*(blamed = slowest));
-      pool_.wait_for_news();
+      pool_.wait_for_a_job();
     }
     return std::nullopt;
   }

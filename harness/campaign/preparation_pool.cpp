@@ -24,12 +24,12 @@ int preparing_threads() {
   return std::clamp(available - 1, 1, most_workers);
 }
 
-std::string kin_of(const Test& test) {
-  std::string kin = shape_of(test);
+std::string outline_key(const Test& test) {
+  std::string key = shape_of(test);
   for (const Thread& thread : test.threads) {
-    for (const Instruction& step : thread.code) kin += static_cast<char>(step.opcode);
+    for (const Instruction& step : thread.code) key += static_cast<char>(step.opcode);
   }
-  return kin;
+  return key;
 }
 
 }  // namespace
@@ -41,7 +41,7 @@ int most_preparing_threads(const CampaignOptions& options) {
 PreparationPool::PreparationPool(std::span<const Job> jobs, Backend& backend, const CampaignOptions& options)
     : jobs_{jobs}, backend_{backend}, options_{options}, slots_(jobs.size()) {
   for (std::size_t job = 0; job < jobs.size(); ++job) {
-    slots_[job].kin = kin_of(jobs[job].test);
+    slots_[job].outline = outline_key(jobs[job].test);
     untaken_.insert(untaken_.end(), job);
   }
   unstarted_ = untaken_;
@@ -70,15 +70,15 @@ void PreparationPool::work() {
   }
 }
 
-// While the first of a kin is being compiled, another would repeat its work.
+// While the first with an outline is being compiled, another would repeat its work.
 std::optional<std::size_t> PreparationPool::job_to_start() const {
   if (unstarted_.empty()) return std::nullopt;
   const std::size_t first = *unstarted_.begin();
   // A job that was passed over may be the very one that the device waits for.
   if (ahead_ >= most_ahead) return device_waits_ && in_work_.empty() ? std::optional{first} : std::nullopt;
   for (auto job = unstarted_.begin(); job != unstarted_.end() && *job < first + most_ahead / 2; ++job) {
-    const auto kin = kins_.find(slots_[*job].kin);
-    if (kin == kins_.end() || kin->second) return *job;
+    const auto outline = outlines_.find(slots_[*job].outline);
+    if (outline == outlines_.end() || outline->second) return *job;
   }
   return first;
 }
@@ -107,17 +107,17 @@ void PreparationPool::prepare(std::size_t job, Lock& lock) {
   Slot& slot = slots_[job];
   unstarted_.erase(job);
   ++ahead_;
-  kins_.emplace(slot.kin, false);
+  outlines_.emplace(slot.outline, false);
   bool awaits_batch = false;
   work_on(job, lock, [&] {
     PreparedTest& test = slot.prepared.emplace(prepare_job(jobs_[job], backend_, is_open_ended(options_)));
     awaits_batch = test.wants_audit && !test.executable->cubins_to_audit().empty();
     if (test.wants_audit && !awaits_batch) test.audit = test.executable->audit();
   });
-  kins_[slot.kin] = true;
+  outlines_[slot.outline] = true;
   if (!awaits_batch) {
     ready_.insert(job);
-    news_.notify_all();
+    became_ready_.notify_all();
     return;
   }
   if (unaudited_.empty()) unaudited_since_ = Clock::now();
@@ -137,7 +137,7 @@ void PreparationPool::audit_batch(Lock& lock) {
     if (closing_) return;
     work_on(job, lock, [&] { slots_[job].prepared->audit = slots_[job].prepared->executable->audit(); });
     ready_.insert(job);
-    news_.notify_all();
+    became_ready_.notify_all();
   }
 }
 
@@ -196,9 +196,9 @@ std::optional<std::size_t> PreparationPool::slowest_job() {
   return std::ranges::min_element(in_work_, {}, [](const auto& entry) { return entry.second; })->first;
 }
 
-void PreparationPool::wait_for_news() {
+void PreparationPool::wait_for_a_job() {
   Lock lock{mutex_};
-  if (!options_.budget || ready_.empty()) news_.wait_for(lock, std::chrono::milliseconds{20});
+  if (!options_.budget || ready_.empty()) became_ready_.wait_for(lock, std::chrono::milliseconds{20});
 }
 
 }  // namespace dogcat

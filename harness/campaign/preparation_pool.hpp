@@ -33,7 +33,7 @@ class PreparationPool {
   // The job that a thread has been working on for longest.
   [[nodiscard]] std::optional<std::size_t> slowest_job();
   // Returns within 20 ms.
-  void wait_for_news();
+  void wait_for_a_job();
 
  private:
   using Clock = std::chrono::steady_clock;
@@ -41,7 +41,7 @@ class PreparationPool {
   using SparesTask = std::packaged_task<std::vector<PreparedControl>()>;
 
   struct Slot {
-    std::string kin;  // jobs of one kin are likely to share an outline (outline.hpp)
+    std::string outline;  // jobs that agree in this are likely to share one (outline.hpp)
     std::optional<PreparedTest> prepared;
     std::exception_ptr error;
   };
@@ -66,13 +66,13 @@ class PreparationPool {
 
   std::mutex mutex_;  // for all below
   std::condition_variable changed_;
-  std::condition_variable news_;
+  std::condition_variable became_ready_;
   std::set<std::size_t> unstarted_;
   std::map<std::size_t, Clock::time_point> in_work_;  // and since when
   std::vector<std::size_t> unaudited_;
   Clock::time_point unaudited_since_;
   std::set<std::size_t> ready_;
-  std::map<std::string, bool> kins_;  // that have been started, and whether one of the kin is compiled
+  std::map<std::string, bool> outlines_;  // that have been started, and whether a job of it is compiled
   std::deque<std::pair<std::size_t, SparesTask>> spares_;  // with their jobs
   std::size_t ahead_ = 0;                                  // started, and not taken
   bool device_waits_ = false;

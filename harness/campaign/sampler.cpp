@@ -72,7 +72,8 @@ Yield Sampler::launch(const StressSettings& stress, Seconds time, std::uint64_t 
   const Sample sample = executable_->run({stress, random_(), time, iteration_limit - total_.iterations});
   Yield yield{.iterations = sample.iterations,
               .seconds = Seconds{std::chrono::steady_clock::now() - start}.count(),
-              .launches = 1};
+              .launches = 1,
+              .warps = sample.target_warps};
   voided_in_a_row_ = sample.iterations == 0 ? voided_in_a_row_ + 1 : 0;
   if (voided_in_a_row_ == most_voided_in_a_row) {
     throw RunError{"the barrier between rounds timed out in launch after launch",
@@ -87,7 +88,6 @@ Yield Sampler::launch(const StressSettings& stress, Seconds time, std::uint64_t 
   }
   total_ += yield;
   rounds_ += sample.rounds;
-  target_warps_ += sample.target_warps;
   if (std::ranges::any_of(sample.histogram, [](const auto& row) { return row.first.timed_out != 0; }))
     confirm_hang(stress, std::min(time, Seconds{yield.seconds}));
   if (!first_seconds_ && (is_shown || (hang_ && total_.sightings > 0)))

@@ -41,7 +41,6 @@ class Sampler {
   [[nodiscard]] const Yield& total() const { return total_; }
   [[nodiscard]] const Yield& followed() const { return followed_; }  // under exactly the settings given to follow()
   [[nodiscard]] std::uint64_t rounds() const { return rounds_; }
-  [[nodiscard]] std::uint64_t target_warps() const { return target_warps_; }
   [[nodiscard]] std::optional<double> first_seconds() const { return first_seconds_; }
   [[nodiscard]] const Tuner& tuner() const { return tuner_; }
   [[nodiscard]] const std::optional<HangResult>& hang() const { return hang_; }
@@ -62,7 +61,6 @@ class Sampler {
   Yield total_;
   Yield followed_;
   std::uint64_t rounds_ = 0;
-  std::uint64_t target_warps_ = 0;
   std::optional<double> first_seconds_;
   int voided_in_a_row_ = 0;
   bool watches_for_hangs_ = false;

@@ -177,7 +177,7 @@ TestResult TestRun::result() const {
   result.iterations = sampler_.total().iterations;
   result.rounds = sampler_.rounds();
   result.seconds = sampler_.total().seconds;
-  result.target.warps = sampler_.target_warps();
+  result.target.warps = sampler_.total().warps;
   result.target.first_seconds = sampler_.first_seconds();
   result.audit = audit_;
   result.hang = sampler_.hang();

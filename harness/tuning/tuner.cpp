@@ -10,9 +10,10 @@ namespace {
 
 constexpr std::size_t most_leaders = 12;
 
-// One lucky launch should not lead for long, so few sightings and few launches are both marked down.
+// A warp's lanes share their luck, so it counts once. One lucky launch should not lead for long, so few sightings and
+// few launches are both marked down.
 double score(const Yield& yield) {
-  const auto sightings = static_cast<double>(yield.sightings);
+  const auto sightings = static_cast<double>(yield.warps > 0 ? yield.warps : yield.sightings);
   return (sightings - 0.5 * std::sqrt(sightings)) / yield.seconds * (1 - 0.03 / yield.launches);
 }
 
@@ -28,6 +29,7 @@ Yield& Yield::operator+=(const Yield& other) {
   iterations += other.iterations;
   seconds += other.seconds;
   launches += other.launches;
+  warps += other.warps;
   return *this;
 }
 

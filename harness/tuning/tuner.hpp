@@ -19,6 +19,7 @@ struct Yield {
   std::uint64_t iterations = 0;
   double seconds = 0;
   int launches = 0;
+  std::uint64_t warps = 0;  // with a sighting; 0 on a CPU
 
   [[nodiscard]] double rate() const { return seconds > 0 ? static_cast<double>(sightings) / seconds : 0; }
   Yield& operator+=(const Yield& other);

@@ -18,11 +18,13 @@ constexpr u32 trapping_loop_limit = 1 << 20;  // where running out costs the who
 constexpr WaveRunner::Seconds longest_batch{0.02};
 constexpr int any_blocks_per_sm = 64;
 
-wave::KernelArguments with_limits(wave::KernelArguments arguments, u32 loop_limit, bool patient) {
+// An instance's time runs from the start of its launch, and so through all the waves that are `joined` in it.
+wave::KernelArguments with_limits(wave::KernelArguments arguments, u32 loop_limit, bool patient, int joined = 1) {
   constexpr double nanoseconds_a_round = 2000;
   const double longest = WaveRunner::longest_wave.count() * 1e9;
   arguments.loop_limit = loop_limit;
-  arguments.time_limit = static_cast<u32>(patient ? longest : std::min(loop_limit * nanoseconds_a_round, longest));
+  arguments.time_limit =
+      static_cast<u32>(patient ? longest : std::min(loop_limit * nanoseconds_a_round * joined, longest));
   arguments.patient = patient ? 1 : 0;
   return arguments;
 }
@@ -77,6 +79,15 @@ int WaveRunner::width_for(const WaveStress& stress) const {
   return std::max(fitting * stress.fill_percent / 100, 1);
 }
 
+// The hardware starts a block or a cluster whole. If an instance is no more than that, waves that fill the GPU can be
+// one launch, in which each instance starts as another ends.
+int WaveRunner::most_joined_waves(int width) const {
+  const bool start_whole = std::ranges::all_of(plan_.kernels, [](const WaveKernel& kernel) {
+    return kernel.blocks == kernel.cluster_blocks && !kernel.queue.overlaps;
+  });
+  return start_whole && width == streams_.resident_instances(any_blocks_per_sm) ? most_instances_ / width : 1;
+}
+
 std::uint64_t WaveRunner::most_in_a_batch() const { return home_.log.size() / sizeof(u32) / key_words_; }
 
 // A long loop needs a higher limit, but one that never ends would only be slower under it. So a higher limit is kept
@@ -106,14 +117,15 @@ u32 WaveRunner::find_loop_limit(const WaveStress& stress) {
 // Batches grow for as long as the time allows, since each ends with a wait for the GPU.
 KeyCounts WaveRunner::run(const WaveStress& stress, Seconds time, std::uint64_t most_instances) {
   if (loop_limit_ == 0) loop_limit_ = find_loop_limit(stress);
-  wave::KernelArguments arguments = with_limits(stress.arguments, loop_limit_, false);
+  wave::KernelArguments arguments = stress.arguments;
   const int width = width_for(stress);
   const auto start = Clock::now();
   KeyCounts counts;
   std::uint64_t done = 0;
   for (std::uint64_t waves = 1; waves > 0 && done < most_instances;) {
     const std::uint64_t batch = std::min({waves * width, most_instances - done, most_in_a_batch()});
-    run_batch(arguments, width, batch, counts);
+    const int joined = static_cast<int>(std::min<std::uint64_t>(waves, most_joined_waves(width)));
+    run_batch(with_limits(arguments, loop_limit_, false, joined), joined * width, batch, counts);
     done += batch;
     arguments.seed = arguments.seed * 1664525 + 1013904223;
     const Seconds spent = Clock::now() - start;

@@ -40,6 +40,7 @@ class WaveRunner {
 
  private:
   [[nodiscard]] int width_for(const WaveStress& stress) const;
+  [[nodiscard]] int most_joined_waves(int width) const;
   [[nodiscard]] std::uint64_t most_in_a_batch() const;
   [[nodiscard]] wave::u32 find_loop_limit(const WaveStress& stress);
   void run_batch(wave::KernelArguments arguments, int width, std::uint64_t total, KeyCounts& counts);

@@ -11,7 +11,7 @@
 namespace dogcat {
 
 struct WaveSpace {
-  static constexpr std::size_t most_instances = 1 << 14;
+  static constexpr std::size_t most_instances = 1 << 16;
   static constexpr std::size_t most_instance_bytes = 256 << 20;
 
   // `gpu` must be current. `between_image` is between_waves.cu, compiled.

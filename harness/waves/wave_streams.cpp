@@ -64,13 +64,15 @@ int WaveStreams::resident_instances(int blocks_per_sm) const {
 
 // The first GPU counts, reading the others' memory. Each then resets its own, and so stamps it with its own clock.
 void WaveStreams::launch_between(wave::BetweenArguments arguments, int width) {
-  constexpr int threads = 64;
+  constexpr int side_by_side = wave::instances_in_a_block;
+  const LaunchShape shape{.blocks = (width + side_by_side - 1) / side_by_side, .threads = 32 * side_by_side};
+  arguments.width = width;
   for (int gpu = 0; gpu < plan_.gpus; ++gpu) {
     const GpuContext::Visit there = visit(gpu);
     arguments.memory = spaces_[gpu]->instances.address();
     arguments.records = spaces_[gpu]->records.address();
     if (gpu > 0) ready_.front().hold_up({});
-    spaces_[gpu]->between_waves.launch({.blocks = width, .threads = threads}, &arguments);
+    spaces_[gpu]->between_waves.launch(shape, &arguments);
     if (!ready_.empty()) ready_[gpu].record({});
     arguments.finished = 0;
   }

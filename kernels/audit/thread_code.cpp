@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "kernels/audit/dead_code.hpp"
 #include "litmus/ir/flow_graph.hpp"
 #include "litmus/support/error.hpp"
 #include "litmus/syntax/printer.hpp"
@@ -18,6 +19,14 @@ Graph flow_of(const std::vector<Instruction>& code) {
   std::vector<std::vector<int>> successors(flow.end() + 1);
   for (int node = 0; node < flow.end(); ++node) successors[node] = flow.successors(node);
   return Graph{std::move(successors)};
+}
+
+std::vector<Instruction> live_code(std::vector<Instruction> code, const std::vector<bool>& dead) {
+  for (std::size_t at = 0; at < code.size(); ++at) {
+    if (dead[at] && (code[at].accesses_memory() || code[at].opcode == Opcode::fence))
+      code[at] = {.opcode = Opcode::pause};
+  }
+  return code;
 }
 
 bool are_pieces_of_one_copy(const MachineInstruction& left, const MachineInstruction& right) {
@@ -79,17 +88,18 @@ Kernel::Kernel(Listing listing)
 ThreadCode::ThreadCode(const Test& whole, int index, const BarrierMap& barriers, const Kernel& compiled)
     : test{whole},
       thread{index},
-      code{whole.threads[index].code},
+      dead{dead_instructions(whole.threads[index])},
+      code{live_code(whole.threads[index].code, dead)},
       flow{flow_of(code)},
       kernel{compiled},
       copies(code.size()) {
-  const NodeSet reachable = flow.reachable();
   for (int at = 0; at < static_cast<int>(code.size()); ++at) {
-    if (reachable[at] && (code[at].accesses_memory() || barriers.contains({thread, at}))) events.push_back(at);
+    if (!dead[at] && (code[at].accesses_memory() || barriers.contains({thread, at}))) events.push_back(at);
   }
   for (std::size_t node = 0; node < kernel.instructions.size(); ++node) {
     const MachineInstruction& instruction = kernel.instructions[node];
     if (!is_machine_event(instruction) || !instruction.origin || instruction.origin->thread != thread) continue;
+    if (instruction.origin->index < std::ssize(dead) && dead[instruction.origin->index]) continue;
     if (!is_event(instruction.origin->index)) {
       throw RunError{"the line information gives " + instruction.mnemonic + " to a line of P" + std::to_string(thread) +
                      " that makes no access"};

@@ -29,7 +29,8 @@ struct ThreadCode {
 
   const Test& test;
   int thread;
-  const std::vector<Instruction>& code;
+  std::vector<bool> dead;
+  std::vector<Instruction> code;  // with a pause for each dead access or fence
   Graph flow;
   std::vector<int> events;  // those that can be reached, in the order written
   const Kernel& kernel;

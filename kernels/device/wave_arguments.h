@@ -9,6 +9,7 @@ using u64 = unsigned long long;
 
 inline constexpr u32 scratch_bytes = 4 << 20;
 inline constexpr u32 most_known_outcomes = 64;
+inline constexpr u32 instances_in_a_block = 8;  // of the kernel between waves
 inline constexpr u32 most_gpus = 8;
 inline constexpr u32 key_header_words = 2;  // an outcome's key begins with Record::stop and Record::threads
 
@@ -70,7 +71,8 @@ struct BetweenArguments {
   u32 slot_count;
   u32 key_words;
   u32 known_count;
-  u32 finished;  // the instances to count, before all are made ready again
+  u32 finished;  // the instances to count
+  u32 width;     // and then to make ready; no fewer
 };
 
 }  // namespace dogcat::wave

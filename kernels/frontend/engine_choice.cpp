@@ -71,6 +71,16 @@ bool keeps_to_itself(const std::vector<Instruction>& code, const Instruction& st
   return user_line(step.position) == nullptr || std::ranges::none_of(step.operands, tells_the_thread);
 }
 
+// Its lanes may trust their lockstep, and only waves can set them apart.
+bool lanes_may_exchange(const Test& test, const Thread& body, const std::vector<Instruction>& code) {
+  const auto has = [&](Opcode opcode) {
+    return std::ranges::any_of(
+        code, [&](const Instruction& step) { return step.opcode == opcode && user_line(step.position) != nullptr; });
+  };
+  return body.lanes > 1 && has(Opcode::load) && has(Opcode::store) &&
+         std::ranges::count(test.locations, Space::host, &Location::space) == 0;
+}
+
 }  // namespace
 
 bool suits_table_engine(const Test& test) {
@@ -85,7 +95,9 @@ bool suits_table_engine(const Test& test) {
     const std::vector<Instruction>& code = test.workload->module.kernels[test.workload->grids[body].kernel].code;
     const Value lane_mask = ((Value{1} << test.threads[body].lanes) - 1) << grid.bodies[body].first_thread % 32;
     const auto suits = [&](const Instruction& step) { return keeps_to_itself(code, step, lane_mask); };
-    if (!std::ranges::all_of(code, suits) || has_other_loops(code)) return false;
+    if (!std::ranges::all_of(code, suits) || has_other_loops(code) ||
+        lanes_may_exchange(test, test.threads[body], code))
+      return false;
   }
   return true;
 }

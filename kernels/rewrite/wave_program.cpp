@@ -82,7 +82,7 @@ class ModuleWriter {
     roots.reserve(grids_.size());
     for (const int grid : grids_) roots.push_back(test.code->kernels[grid]);
     used_ = reachable_names(items, roots);
-    survey();
+    classify_used_items();
     choose_stressed_lines();
   }
 
@@ -111,7 +111,7 @@ class ModuleWriter {
   }
 
  private:
-  void survey() {
+  void classify_used_items() {
     for (const Item& item : items_) {
       if (!used_.contains(item.name)) continue;
       if (item.kind == Item::Kind::variable)

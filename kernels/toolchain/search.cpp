@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <cstdlib>
 #include <cstring>
 #include <sstream>
@@ -65,6 +66,19 @@ Paths installation_roots() {
   return roots;
 }
 
+constexpr std::array nvrtc_names{"libnvrtc.so.13", "libnvrtc.so.12"};
+
+Paths nvrtcs_in(Paths folders, const Paths& roots) {
+  for (const fs::path& root : roots) append(folders, {root / "lib64", root / "lib"});
+  Paths libraries;
+  for (const fs::path& folder : folders) {
+    for (const char* name : nvrtc_names) {
+      if (present(folder / name)) libraries.push_back(folder / name);
+    }
+  }
+  return libraries;
+}
+
 }  // namespace
 
 Paths path_list(const char* variable) {
@@ -89,17 +103,14 @@ Paths entries_starting_with(const fs::path& folder, std::string_view prefix) {
 }
 
 Paths nvrtc_candidates() {
-  Paths folders = path_list("LD_LIBRARY_PATH");
-  for (const fs::path& root : installation_roots()) append(folders, {root / "lib64", root / "lib"});
-  Paths candidates;
-  const auto names = {"libnvrtc.so.13", "libnvrtc.so.12"};
-  for (const fs::path& folder : folders) {
-    for (const char* name : names) {
-      if (present(folder / name)) candidates.push_back(folder / name);
-    }
-  }
-  candidates.insert(candidates.end(), names.begin(), names.end());  // wherever else the loader knows of one
+  Paths candidates = nvrtcs_in(path_list("LD_LIBRARY_PATH"), installation_roots());
+  candidates.insert(candidates.end(), nvrtc_names.begin(), nvrtc_names.end());  // wherever else the loader knows of one
   return candidates;
+}
+
+std::optional<fs::path> nvrtc_under(const fs::path& folder) {
+  const Paths libraries = nvrtcs_in({folder}, roots_under(folder));
+  return libraries.empty() ? std::nullopt : std::optional{libraries.front()};
 }
 
 Paths cuda_include_dirs(const fs::path& nvrtc) {

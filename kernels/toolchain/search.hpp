@@ -22,6 +22,9 @@ using Paths = std::vector<std::filesystem::path>;
 // Every libnvrtc of a supported version, the one that the user most likely means first.
 [[nodiscard]] Paths nvrtc_candidates();
 
+// The first of them in a folder, or in an installation there.
+[[nodiscard]] std::optional<std::filesystem::path> nvrtc_under(const std::filesystem::path& folder);
+
 // The header folders that go with a libnvrtc: libcu++ and the toolkit's own.
 [[nodiscard]] Paths cuda_include_dirs(const std::filesystem::path& nvrtc);
 

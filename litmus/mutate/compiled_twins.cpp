@@ -172,11 +172,11 @@ std::string describe_weakening(const Test& test, const LineWeakening& weakening,
   return "with the atomic " + at + " as a load and a store";
 }
 
-// Where threads meet at barriers of different kinds, leaving one out could deadlock them.
+// Where threads meet at barriers of different kinds, mbarriers among them, leaving one out could deadlock them.
 bool has_only_plain_barriers(const Module& module) {
   const auto is_plain = [](const Instruction& step) {
     const auto is_zero = [](const Operand& operand) { return operand == Operand{}; };
-    return !step.unsupported && step.opcode != Opcode::asynchronous &&
+    return !step.unsupported && step.action != AsyncAction::init &&
            (!step.is_barrier() || (weakens(Kind::barrier, step) && std::ranges::all_of(step.operands, is_zero)));
   };
   return std::ranges::all_of(module.kernels,

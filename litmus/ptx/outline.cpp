@@ -307,11 +307,7 @@ const Routine* Outline::find_routine(std::string_view name) const {
 
 syntax::Token read_name(Scanner& scanner) {
   if (!scanner.at_name() && !scanner.at("%")) scanner.expected("a name", whole_file_hint);
-  try {
-    return syntax::read_token(scanner, syntax::Dialect::compiled, whole_file_hint);
-  } catch (const syntax::Refusal& refusal) {
-    scanner.source().fail(refusal.offset, "PTX that dogcat does not support: " + refusal.message, refusal.hint);
-  }
+  return syntax::read_token(scanner, syntax::Dialect::compiled, whole_file_hint);
 }
 
 std::vector<Declaration> read_declarations(Scanner& scanner) {

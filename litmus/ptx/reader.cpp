@@ -115,40 +115,57 @@ const Routine& find_kernel(const Outline& outline, const std::string& name, cons
   throw InputError{file + " has no kernel '" + name + "'", suggest(name, known)};
 }
 
-}  // namespace
-}  // namespace ptx
-
-std::vector<KernelSignature> list_kernels(std::string_view text, const std::string& file) {
-  const std::string cleaned = ptx::clean_ptx(text, file);
-  const syntax::Source source{file, cleaned};
+std::vector<KernelSignature> signatures_in(const syntax::Source& source) {
   std::vector<KernelSignature> kernels;
-  for (const ptx::Routine& routine : ptx::read_outline(source).routines) {
-    if (ptx::is_kernel_with_body(routine)) kernels.push_back(ptx::signature_of(source, routine));
+  for (const Routine& routine : read_outline(source).routines) {
+    if (is_kernel_with_body(routine)) kernels.push_back(signature_of(source, routine));
   }
   return kernels;
 }
 
-Module read_ptx(std::string_view text, const std::string& file, const PtxRequest& request) {
-  const std::string cleaned = ptx::clean_ptx(text, file);
-  const syntax::Source source{file, cleaned};
-  const ptx::Outline outline = ptx::read_outline(source);
-  ptx::Variables variables{source, outline};
+Module module_in(const syntax::Source& source, const std::string& file, const PtxRequest& request) {
+  const Outline outline = read_outline(source);
+  Variables variables{source, outline};
   Module module;
   module.kernels.reserve(request.kernels.size());
   for (const std::string& name : request.kernels) {
-    const ptx::Routine& routine = ptx::find_kernel(outline, name, file);
-    Kernel& kernel = module.kernels.emplace_back(Kernel{name, ptx::signature_of(source, routine).parameters});
-    ptx::Storage storage{source, variables, kernel};
+    const Routine& routine = find_kernel(outline, name, file);
+    Kernel& kernel = module.kernels.emplace_back(Kernel{name, signature_of(source, routine).parameters});
+    Storage storage{source, variables, kernel};
     for (std::size_t index = 0; index < kernel.parameters.size(); ++index) {
       const Variable& parameter = kernel.parameters[index];
       storage.set_home(routine.parameters[index], {-1, {parameter.space, parameter.address}, parameter.bytes});
     }
-    const ptx::KernelContext context{source, outline, request, variables, storage};
-    ptx::Inliner{context, file, kernel.code}.add(routine, nullptr);
-    ptx::name_assertions(kernel.code, variables.all());
+    const KernelContext context{source, outline, request, variables, storage};
+    Inliner{context, file, kernel.code}.add(routine, nullptr);
+    name_assertions(kernel.code, variables.all());
   }
   module.variables = variables.all();
   return module;
+}
+
+// An unknown instruction is refused only if a thread reaches it. Any other refusal ends the reading.
+template <typename Read>
+auto with_source(std::string_view text, const std::string& file, const Read& read) {
+  const std::string cleaned = clean_ptx(text, file);
+  const syntax::Source source{file, cleaned};
+  try {
+    return read(source);
+  } catch (const syntax::Refusal& refusal) {
+    source.fail(refusal.offset, "PTX that dogcat does not support: " + refusal.message, refusal.hint);
+  }
+}
+
+}  // namespace
+}  // namespace ptx
+
+std::vector<KernelSignature> list_kernels(std::string_view text, const std::string& file) {
+  return ptx::with_source(text, file, ptx::signatures_in);
+}
+
+Module read_ptx(std::string_view text, const std::string& file, const PtxRequest& request) {
+  return ptx::with_source(text, file,
+                          [&](const syntax::Source& source) { return ptx::module_in(source, file, request); });
 }
 
 }  // namespace dogcat

@@ -58,10 +58,15 @@ std::optional<Conclusion> conclusion_of(const Assessment& assessment) {
     return test.status == Status::pass && test.complete ? conclusion_of_zero(test, pattern) : Conclusion::inconclusive;
   }
   if (pattern.kind != PatternKind::other) return Conclusion::unsafe;
-  const auto is_weak = [&](const OutcomeResult& seen) {
-    return seen.verdict == Verdict::weak && is_target(test, seen);
+  const auto showed = [&](Verdict verdict) {
+    return std::ranges::any_of(test.outcomes, [&](const OutcomeResult& seen) {
+      return seen.verdict == verdict && seen.timed_out.empty() && is_target(test, seen);
+    });
   };
-  return std::ranges::any_of(test.outcomes, is_weak) ? Conclusion::reordered : Conclusion::observed;
+  if (showed(Verdict::weak)) return Conclusion::reordered;
+  // With any other answer, it is only the checker that has nothing to say.
+  const bool is_undefined = test.target.answer == Answer::allowed && showed(Verdict::unspecified);
+  return is_undefined ? Conclusion::unsafe : Conclusion::observed;
 }
 
 Assessment assess_as(const TestResult& test, const Pattern& pattern) {

@@ -75,8 +75,11 @@ std::string one_test_sentence(const Tally& results) {
           is_undecided ? "the checker could not tell whether PTX allows it" : "PTX does not rule it out");
     case Conclusion::guaranteed:
       return fmt::format("{} never appeared ({}), as PTX guarantees", outcome, results.zero());
-    case Conclusion::failed:
     case Conclusion::unsafe:
+      if (test.hang) break;
+      return fmt::format("{} appeared ({}). PTX gives that no meaning; `dogcat check --explain` says why", outcome,
+                         results.highest_rate());
+    case Conclusion::failed:
     case Conclusion::unsafe_unseen:
     case Conclusion::observed: break;
   }
@@ -89,7 +92,11 @@ std::string many_tests_clause(Conclusion conclusion, const Tally& results) {
     case Conclusion::inconclusive: return "ended inconclusive";
     case Conclusion::never_seen: return fmt::format("never showed an outcome that PTX may allow ({})", results.zero());
     case Conclusion::guaranteed: return fmt::format("never showed what PTX forbids ({})", results.zero());
-    case Conclusion::unsafe: return "hung";
+    case Conclusion::unsafe: {
+      const auto hung = [](const Assessment& each) { return each.test->hang.has_value(); };
+      if (results.all(hung)) return "hung";
+      return std::string{results.any(hung) ? "hung or " : ""} + "showed an outcome to which PTX gives no meaning";
+    }
     case Conclusion::failed:
     case Conclusion::unsafe_unseen:
     case Conclusion::observed: break;

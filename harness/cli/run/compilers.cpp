@@ -4,6 +4,7 @@
 #include <cstdlib>
 #include <filesystem>
 
+#include "kernels/toolchain/search.hpp"
 #include "litmus/support/error.hpp"
 
 namespace dogcat {
@@ -11,14 +12,9 @@ namespace {
 
 std::string nvrtc_at(const std::filesystem::path& path) {
   std::error_code ignored;
-  std::vector<std::filesystem::path> candidates{path};
-  for (const char* folder : {".", "lib64", "lib"}) {
-    for (const char* name : {"libnvrtc.so.13", "libnvrtc.so.12"}) candidates.push_back(path / folder / name);
-  }
-  for (const std::filesystem::path& candidate : candidates) {
-    if (!path.empty() && std::filesystem::is_regular_file(candidate, ignored))
-      return std::filesystem::canonical(candidate, ignored);
-  }
+  const std::filesystem::path library = nvrtc_under(path).value_or(path);
+  if (!path.empty() && std::filesystem::is_regular_file(library, ignored))
+    return std::filesystem::canonical(library, ignored);
   throw InputError{"--nvrtc: there is no NVRTC at '" + path.string() + "'",
                    "give the path of a libnvrtc.so.12 or libnvrtc.so.13, or of the toolkit or folder that holds one"};
 }

@@ -90,6 +90,11 @@ TEST(RunFindingsText, ClaimsNoMoreThanTheCountsShow) {
   missed.outcomes[0].timed_out = {"P1"};
   TestResult stopped = ran(strong);
   stopped.complete = false;
+  TestResult early = ran("async/copy-wait-broken", 570);
+  early.outcomes[1].verdict = Verdict::unspecified;
+  early.target.answer = Answer::allowed;
+  TestResult unchecked = early;
+  unchecked.target.answer = Answer::unchecked;
   struct Row {
     std::vector<TestResult> tests;
     std::string said;
@@ -118,6 +123,8 @@ TEST(RunFindingsText, ClaimsNoMoreThanTheCountsShow) {
             "volatile"},
            {{ran("machine/host-message-cpu-relaxed", 5)}, "`__threadfence_system()`", "`__threadfence()`"},
            {{ran("flags/scope-fences-cta-two_blocks", 5)}, "scope leaves the other thread out gave", "both sides"},
+           {{early}, "appeared (57.0%). PTX gives that no meaning", "allows"},
+           {{unchecked}, "57.0%", "no meaning"},
            {{missed}, "plain flag ran out without seeing it (100%): make the flag `volatile` or atomic.", "stale"},
            {{ran("classic/SB-relaxed-gpu-two_blocks", 200)}, "\"both reads miss the writes\" appeared (20.0%)", "flag"},
            {{sample::with_status(Status::fail)},

@@ -35,6 +35,14 @@ TEST(Tuner, ClimbsToASettingThatRandomDrawsWouldMiss) {
   for (const auto& [name, value] : tuner.best()->stress) EXPECT_EQ(value, 5) << name;
 }
 
+TEST(Tuner, CountsAWarpOnce) {
+  const Profile nothing;
+  Tuner tuner{{{"stride", {1, 8}}}, nothing, "shape", 1};
+  tuner.record({{"stride", 1}}, {.sightings = 3200, .seconds = 1, .launches = 1, .warps = 100});
+  tuner.record({{"stride", 8}}, {.sightings = 1200, .seconds = 1, .launches = 1, .warps = 300});
+  EXPECT_EQ(tuner.best()->stress.at("stride"), 8);
+}
+
 TEST(Tuner, OpensWithWhatWorkedForTheShapeAndDropsIdleKnobs) {
   const Profile profile{"sm_90", {{"shape", {{{{"period", 9}, {"unknown", 1}}, 1}}}}};
   Tuner tuner{{{"steps", {1, 2}}, {"period", {0, 9}, {"steps"}}}, profile, "shape", 1};

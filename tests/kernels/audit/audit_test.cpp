@@ -93,6 +93,17 @@ constexpr const char* barrier_in_loop = R"(PTX phases { x; }
   blt r1, 3, L    | blt r1, 3, L    ;
   forall (P1:r0 == 2))";
 
+constexpr const char* constant_choices = R"(PTX choices { x; y; z; }
+  P0@cta 0                  | P1@cta 1                ;
+  mov.s32 r0, -1            | mov r2, 3               ;
+  setp.ge.s32 p, r0, 0      | beq r2, 3, PAST         ;
+  @p st.release.gpu x, 1    | st.relaxed.gpu z, 1     ;
+  @!p st.relaxed.gpu x, 2   | PAST:                   ;
+  @p fence.sc.gpu           | ld.relaxed.gpu r0, y    ;
+  st.relaxed.gpu y, 1       | setp.eq.u32 q, r0, 1    ;
+                            | @q ld.relaxed.sys r1, x ;
+  exists (P1:r0 == 1 /\ P1:r1 == 0))";
+
 std::string mark(int thread, int index) { return "#line " + std::to_string(line_of({thread, index})); }
 
 struct Row {
@@ -165,6 +176,9 @@ std::vector<Row> rows() {
        "no invalidation"},
       {"WidenedPieces", split_load, {}, State::intact, ""},
       {"WidenedPieceDropped", split_load, {{"t0_2 = *reinterpret_cast<volatile", "//"}}, State::changed, "not 4"},
+      {"DeadByConstants", constant_choices, {}, State::intact, ""},
+      {"LiveByConstants", constant_choices, {{"st.relaxed.gpu.global.u32", "//"}}, State::changed, "was removed"},
+      {"LiveByALoad", constant_choices, {{"ld.relaxed.sys", "ld.relaxed.cta"}}, State::changed, "was weakened"},
       {"BarrierAsFlags", barrier_in_loop, {}, State::intact, ""},
       {"BarrierRemoved", split_and_atomics, {{"barrier.sync", "//"}}, State::changed, "was removed"},
   };
