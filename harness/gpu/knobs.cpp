@@ -43,8 +43,8 @@ void GpuKnobs::add_launch_knobs(const engine::Layout& layout) {
   field("fill_percent", &S::fill_percent, {100, 100, 100, 75, 50, 25});
   field("layout", &S::layout_seed, {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11});
   field("padding", &S::padding, {4096, 0, 128, 512, 1024, 2048, 8192, 12416});
-  field("jitter", &S::jitter, {100, 0, 0, 30, 200, 400, 800, 1500, 3000, 6000});
-  field("beat", &S::beat, {2048, 0, 0, 512, 1024, 4096});
+  field("jitter", &S::jitter, {100, 0, 0, 30, 200, 400, 800, 1500, 3000, 6000, 12000});
+  field("beat", &S::beat, {2048, 0, 0, 0, 512, 1024, 2560, 3072, 3584, 4096, 4608, 5120, 6144, 8192});
   field("period", &S::period, {0, 200, 400, 600, 800, 1000, 1300, 1700, 2400});
   knobs_.back().needs = {"steps"};
   field("tally_first", &S::tally_first, {0, 1});
@@ -56,7 +56,7 @@ void GpuKnobs::add_launch_knobs(const engine::Layout& layout) {
   for (u32 role = 0; role < layout.role_count; ++role) noisy.push_back(fmt::format("P{}.noise", role));
   field("noise_kind", &S::noise_kind, {0, 1, 2, 3});
   knobs_.back().needs = noisy;
-  field("noise_bytes", &S::noise_bytes, {engine::scratch_bytes, 128, 512, 4096, 65536});
+  field("noise_bytes", &S::noise_bytes, {engine::scratch_bytes, 128, 512, 1024, 2048, 4096, 8192, 16384, 65536});
   knobs_.back().needs = noisy;
   field("noise_lane_stride", &S::noise_lane_stride, {4, 0, 32, 128});
   knobs_.back().needs = noisy;

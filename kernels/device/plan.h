@@ -156,7 +156,7 @@ inline void copy_stress(const Layout& layout, const Settings& settings, Argument
   arguments.rotation = mix(settings.layout_seed, max_locations + max_roles) >> 20;
   arguments.interleave_warps = settings.interleave_warps;
   arguments.jitter = settings.jitter;
-  arguments.beat = settings.beat == 0 ? 0 : 1U << log2_up(settings.beat);
+  arguments.beat = settings.beat;
   arguments.period = settings.period;
   arguments.tally_first = settings.tally_first;
   arguments.realign = settings.realign;

@@ -58,11 +58,11 @@ DOGCAT_DEVICE void wait_cycles(u32 cycles) {
 // The global timer lines blocks up more closely than a barrier.
 // `phase` keeps groups from all starting at once.
 DOGCAT_DEVICE void wait_for_beat(u32 beat, u32 phase) {
-  constexpr u32 most_cycles = 12000;
-  const auto beat_number = [&] { return (nanoseconds() + phase) & -beat; };
+  constexpr u32 most_cycles = 20000;
   const u32 start = cycle_count();
-  const u32 current = beat_number();
-  while (beat_number() == current && cycle_count() - start < most_cycles) {
+  const u32 now = nanoseconds();
+  const u32 wait = beat - (now + phase) % beat;
+  while (nanoseconds() - now < wait && cycle_count() - start < most_cycles) {
   }
 }
 
