@@ -27,6 +27,7 @@ bool could_hang(const Test& test, const std::vector<Edit>& edits) {
 
 bool could_show_failure(const Test& test, const Judge& judge, const Test& struck) {
   const Judge weaker{struck};
+  if (weaker.may_fault()) return false;  // it would not be run
   // A claim that the model does not back is about tearing, which no order or scope bears on.
   const bool splits = any_instruction(struck, [](const Instruction& step) { return step.split; }) ||
                       sites_of(struck).size() > sites_of(test).size();

@@ -36,7 +36,7 @@ double BudgetPlanner::weight(const Entry& entry) {
   const auto promise = [](const Group* group) { return std::sqrt((group->shown + 0.25) / (group->all + 1.0)); };
   switch (entry.standing) {
     case Standing::silent: return promise(entry.by_shape) * promise(entry.by_strength) * promise(entry.by_links);
-    case Standing::unguarded: return 0.5;
+    case Standing::unguarded: return 2;
     case Standing::guarding:
     case Standing::rare: return 0.15;
     case Standing::guarded:

@@ -8,6 +8,7 @@
 #include "harness/campaign/budget.hpp"
 #include "harness/tuning/shape.hpp"
 #include "kernels/toolchain/disassembler.hpp"
+#include "kernels/toolchain/process.hpp"
 
 namespace dogcat {
 namespace {
@@ -17,11 +18,10 @@ constexpr int most_workers = 15;
 constexpr int most_replacements = 4;
 constexpr std::size_t most_ahead = 192;
 
-// One core is left for the thread that feeds the device.
 int preparing_threads() {
   cpu_set_t cores;
   const int available = sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
-  return std::clamp(available - 1, 1, most_workers);
+  return std::min(available, most_workers);
 }
 
 std::string outline_key(const Test& test) {
@@ -55,6 +55,7 @@ PreparationPool::~PreparationPool() {
 }
 
 void PreparationPool::work() {
+  lower_priority();  // so that the thread that feeds the device never waits for a core
   for (Lock lock{mutex_}; !closing_;) {
     if (!spares_.empty()) {
       std::pair<std::size_t, SparesTask> spare = std::move(spares_.front());

@@ -11,8 +11,10 @@ namespace {
 constexpr std::size_t most_distinct_outcomes = 100'000;
 constexpr int most_voided_in_a_row = 8;
 
-// The share of the time that goes to trials: nearly all at first, a tenth once the best settings have settled.
-double exploring_share(double progress) { return progress < 0.2 ? 0.85 : progress < 0.35 ? 0.4 : 0.08; }
+// The share of the time that goes to trials: nearly all at first, and little once the best settings have settled.
+double exploring_share(double progress, bool has_settled) {
+  return has_settled || progress >= 0.35 ? 0.08 : progress >= 0.2 ? 0.4 : 0.85;
+}
 
 }  // namespace
 
@@ -49,7 +51,8 @@ void Sampler::tune(const Effort& effort, const Interruption& interrupted) {
     // A leader's launches lengthen as it proves itself.
     const Seconds time = explores ? trial : trial * std::min(2 * best->yield.launches, 24);
     const Yield yield = launch(stress, std::min(time, time_left), effort.iterations);
-    if (best != nullptr) exploring_credit += yield.seconds * (exploring_share(progress) - (explores ? 1 : 0));
+    if (best != nullptr)
+      exploring_credit += yield.seconds * (exploring_share(progress, tuner_.has_settled()) - (explores ? 1 : 0));
     tuner_.record(stress, yield);
   });
 }

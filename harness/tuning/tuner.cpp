@@ -89,6 +89,17 @@ void Tuner::record(const StressSettings& stress, const Yield& yield) {
   std::stable_sort(leaders_.begin(), leaders_.end(),
                    [](const Trial& a, const Trial& b) { return score(a.yield) > score(b.yield); });
   if (leaders_.size() > most_leaders) leaders_.pop_back();
+  ++trials_since_record_;
+  if (!leaders_.empty() && score(leaders_.front().yield) > 1.05 * record_score_) {
+    record_score_ = score(leaders_.front().yield);
+    trials_since_record_ = 0;
+  }
+}
+
+bool Tuner::has_settled() const {
+  constexpr int patience = 400;
+  constexpr std::uint64_t common = 100'000;
+  return trials_since_record_ > patience && best() != nullptr && best()->yield.sightings >= common;
 }
 
 StressSettings Tuner::mutate(StressSettings stress) {

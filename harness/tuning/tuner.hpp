@@ -44,6 +44,9 @@ class Tuner {
   // Null until some setting has shown the outcome.
   [[nodiscard]] const Trial* best() const { return leaders_.empty() ? nullptr : &leaders_.front(); }
 
+  // The outcome is common, and the search has long found nothing better.
+  [[nodiscard]] bool has_settled() const;
+
   // With each of this tuner's knobs and no other, defaults filled in.
   [[nodiscard]] StressSettings complete(const StressSettings& stress) const;
   // Without the knobs that are at their defaults or have no effect.
@@ -65,6 +68,8 @@ class Tuner {
   std::mt19937_64 random_;
   std::deque<StressSettings> openings_;
   std::vector<Trial> leaders_;  // the best first
+  double record_score_ = 0;
+  int trials_since_record_ = 0;
 };
 
 }  // namespace dogcat

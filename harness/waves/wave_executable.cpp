@@ -13,6 +13,7 @@
 #include "kernels/rewrite/wave_program.hpp"
 #include "kernels/toolchain/assembler.hpp"
 #include "kernels/toolchain/disassembler.hpp"
+#include "kernels/toolchain/machine_code.hpp"
 #include "litmus/support/error.hpp"
 #include "litmus/workload/compiled_code.hpp"
 
@@ -20,6 +21,9 @@ namespace dogcat {
 namespace {
 
 using Clock = std::chrono::steady_clock;
+
+// Without ptxas, the driver assembles it.
+bool is_ptx(const std::string& image) { return image.starts_with(".version"); }
 
 class WaveExecutable final : public Executable {
  public:
@@ -43,7 +47,7 @@ class WaveExecutable final : public Executable {
     try {
       std::string sass;
       for (const std::string& image : images_) {
-        if (image.starts_with(".version")) throw RunError{"ptxas is not installed"};
+        if (is_ptx(image)) throw RunError{"ptxas is not installed"};
         sass += disassemble(image);
       }
       return audit_compiled(test_, sass);
@@ -51,7 +55,11 @@ class WaveExecutable final : public Executable {
       return Audit{.findings = {error.what()}};
     }
   }
-  [[nodiscard]] std::string machine_code() const override { return fmt::format("{}", fmt::join(images_, "")); }
+  [[nodiscard]] std::string machine_code() const override {
+    std::string code;
+    for (const std::string& image : images_) code += is_ptx(image) ? image : machine_code_of(image);
+    return code;
+  }
   [[nodiscard]] bool is_folded() const override { return gpus_.folds() && program_.plan.gpus > 1; }
   [[nodiscard]] Seconds trial_time() const override { return Seconds{0.001}; }
 

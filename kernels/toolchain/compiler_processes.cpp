@@ -79,6 +79,7 @@ Strings answer_request(const Strings& request) {
 
 [[noreturn]] void serve_requests(pid_t parent, int socket) noexcept {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
+  lower_priority();
   while (getppid() == parent) {
     const std::optional<Strings> request = receive_strings(socket);
     if (!request) break;

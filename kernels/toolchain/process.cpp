@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <spawn.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -79,6 +80,9 @@ ProgramOutput run_program(const std::vector<std::string>& command, std::string_v
 }
 
 void stop_programs() { programs_stopped = true; }
+
+// Enough to yield a core, and too little to starve on a busy machine.
+void lower_priority() { setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + 5); }
 
 TemporaryFolder::TemporaryFolder() {
   std::string name = std::filesystem::absolute(environment_variable("TMPDIR").value_or("/tmp")) / "dogcat-XXXXXX";

@@ -92,7 +92,8 @@ void add_asynchronous(FaultList& list) {
   };
   const auto is_cluster_arrival = [](const Instruction& each) { return each.is_barrier() && orders_at_barrier(each); };
   list.add({.name = "fence.proxy.async", .is = is_proxy_fence}, Drop{});
-  list.add({.name = "cp.async.wait_group", .is = does<wait, wait_all>}, Drop{});
+  list.add({.name = "cp.async.wait_group", .is = does<wait>}, Drop{});
+  list.add({.name = "cp.async.wait_all", .is = does<wait_all>}, Drop{});
   list.add({.name = "cp.async.bulk.wait_group", .is = does<bulk_wait>}, Drop{});
   list.add({.name = "cp.async.bulk.wait_group.read", .is = does<bulk_wait_read>}, Drop{});
   list.add({.name = "griddepcontrol.wait", .is = does<wait_for_grids>}, Drop{});

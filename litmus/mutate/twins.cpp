@@ -79,6 +79,18 @@ Mutations with_split_accesses(const Thread& /*thread*/, const Instruction& step)
   return step.updates() ? Mutations{} : Mutations{Split{}};
 }
 
+// A store just before `launch_dependents` nearly always lands before another grid can start.
+std::optional<Test> with_dependents_first(const Test& test) {
+  std::vector<Edit> edits;
+  for (const Site site : sites_of(test)) {
+    const Instruction& step = instruction_at(test, site);
+    if (step.action != AsyncAction::wait_for_grids && step.action != AsyncAction::launch_dependents) continue;
+    edits.push_back({site, Drop{}});
+    if (step.action == AsyncAction::launch_dependents) edits.push_back({{site.thread, 0}, Insert{step}});
+  }
+  return edits.empty() ? std::nullopt : std::optional{twin_of(test, edits)};
+}
+
 bool shares_register(const Instruction& writer, const Instruction& other) {
   return std::any_of(writer.results.begin(), writer.results.end(), [&](int reg) {
     return std::count(other.results.begin(), other.results.end(), reg) != 0 ||
@@ -184,6 +196,8 @@ std::vector<Control> weakened_twins(const Test& test) {
     offer(rewritten(unordered, with_split_atomics), ControlKind::split,
           also + "with each atomic as a load and a store");
   }
+  if (std::optional<Test> early = with_dependents_first(test))
+    offer(std::move(*early), ControlKind::swapped, "with the dependent grid started first, and not waiting");
   if (about_tearing ||
       any_instruction(test, [](const Instruction& step) { return step.bytes() > 4 || step.elements > 1; })) {
     offer(rewritten(test, with_split_accesses), ControlKind::split, "with the accesses split");

@@ -107,7 +107,8 @@ class GpuGrids(CliTest):
 
     def test_the_asynchronous_hazards_show_and_their_cures_hold(self):
         hazards = ["bulk-store", "bulk-store-own", "bulk-refill", "bulk-load-own", "copy-barrier", "arrive-remote",
-                   "cluster-relaxed", "dependent-launch-after"]
+                   "cluster-relaxed", "dependent-launch-after", "arrive-relaxed-remote", "bulk-load-barrier",
+                   "bulk-publish-barrier", "expect-bytes"]
         for result in self.results(*(f"async/{name}-{form}" for name in hazards for form in ("broken", "fixed"))):
             if result["status"] == "skipped":
                 self.skipTest(result["reason"])

@@ -47,27 +47,17 @@ TEST(Exposure, OnlyTestsThatCouldFailAreWorthARun) {
   }
 }
 
-bool is_asynchronous(const Fault& fault) { return fault.is != nullptr; }
-
-TEST(Exposure, TheSuiteAsyncCouldFailUnderEveryAsynchronousFault) {
-  std::vector<Fault> faults;
-  std::ranges::copy_if(all_faults(), std::back_inserter(faults), is_asynchronous);
-  const std::vector<Exposure> exposures = find_exposures(faults, select_tests(std::vector<std::string>{"async"}), 1);
-  ASSERT_EQ(faults.size(), 12U);
-  for (std::size_t index = 0; index < faults.size(); ++index)
-    EXPECT_FALSE(exposures[index].tests.empty()) << describe(faults[index]);
-}
-
 // Those left out take a thread on the CPU, or have never shown on a GPU: docs/faults.md.
 TEST(Exposure, CoreCouldFailUnderEveryFaultThatAGpuHasShown) {
   const std::vector<Exposure> exposures =
       find_exposures(all_faults(), select_tests(std::vector<std::string>{"core"}), 1);
   for (std::size_t index = 0; index < exposures.size(); ++index) {
-    if (!exposures[index].tests.empty() || is_asynchronous(all_faults()[index])) continue;
+    if (!exposures[index].tests.empty()) continue;
     EXPECT_THAT(
         describe(all_faults()[index]),
         ::testing::ContainsRegex("\\.sys .*is \\.gpu|sc\\.sys .*is acq_rel|atom.acquire\\.cta|atom.acq_rel\\.cta .*is "
-                                 "release|(atom|red)\\.[a-z_]*\\.cta in global|fence\\.(acquire|release)\\.cta spelt"));
+                                 "release|(atom|red)\\.[a-z_]*\\.cta in global|fence\\.(acquire|release)\\.cta spelt|"
+                                 "mbarrier\\.[a-z_.]*\\.cta is relaxed"));
   }
 }
 

@@ -43,6 +43,19 @@ TEST(Tuner, CountsAWarpOnce) {
   EXPECT_EQ(tuner.best()->stress.at("stride"), 8);
 }
 
+TEST(Tuner, SettlesOnlyOnACommonOutcomeAndUntilSomethingBetterTurnsUp) {
+  const Profile nothing;
+  for (const std::uint64_t sightings : {10, 1'000'000}) {
+    Tuner tuner{{{"stride", {1, 2, 8}}}, nothing, "shape", 1};
+    tuner.record({{"stride", 1}}, {.sightings = sightings, .seconds = 1, .launches = 1});
+    EXPECT_FALSE(tuner.has_settled());
+    for (int trial = 0; trial < 1000; ++trial) tuner.record({{"stride", 2}}, {.seconds = 1, .launches = 1});
+    EXPECT_EQ(tuner.has_settled(), sightings > 10);
+    tuner.record({{"stride", 8}}, {.sightings = 2 * sightings, .seconds = 1, .launches = 1});
+    EXPECT_FALSE(tuner.has_settled());
+  }
+}
+
 TEST(Tuner, OpensWithWhatWorkedForTheShapeAndDropsIdleKnobs) {
   const Profile profile{"sm_90", {{"shape", {{{{"period", 9}, {"unknown", 1}}, 1}}}}};
   Tuner tuner{{{"steps", {1, 2}}, {"period", {0, 9}, {"steps"}}}, profile, "shape", 1};

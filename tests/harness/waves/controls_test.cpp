@@ -29,6 +29,15 @@ TEST(AsynchronousControls, LackTheStepThatTheTestIsAbout) {
   }
 }
 
+TEST(AsynchronousControls, StartADependentGridBeforeTheStoreThatItWouldSeldomOvertake) {
+  const auto built_in = [](const std::string& name) {
+    return select_tests(std::array{"async/dependent-launch-" + name}).front();
+  };
+  const dogcat::Test test = built_in("before-fixed");
+  EXPECT_EQ(choose_controls(test, Judge{test}, Scopes::matter).back().control.test.threads,
+            built_in("after-broken").threads);
+}
+
 class AsynchronousTwins : public testing::Test {
   void SetUp() override { skip_without({"compiler"}); }
 };

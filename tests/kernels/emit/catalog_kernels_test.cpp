@@ -148,6 +148,8 @@ class CatalogAudit : public ::testing::TestWithParam<std::string> {
 
 void expect_intact(const Test& test, const std::string& cubin) {
   if (test.has_cpp_bodies()) return;  // tests/cli/test_kernels.py has these
+  EXPECT_EQ(disassemble(cubin).find(" BRX"), std::string::npos)
+      << test.name << ": a jump table keeps it out of batches";
   const Audit audit = audit_kernel(test, cubin);
   const std::string findings = test.name + ": " + ::testing::PrintToString(audit.findings);
   EXPECT_NE(audit.state, Audit::State::not_audited) << findings;

@@ -41,7 +41,7 @@ TEST(Catalog, CoreDrawsOnTheBasicSuitesAndEachNameSelectsItsTest) {
     suites.insert(test.name.substr(0, test.name.find('/')));
     EXPECT_TRUE(selected(test.name) == std::vector{test}) << test.name;
   }
-  EXPECT_THAT(suites, ::testing::ElementsAre("atomics", "classic", "flags", "machine", "ordering", "tearing"));
+  EXPECT_THAT(suites, ::testing::ElementsAre("async", "atomics", "classic", "flags", "machine", "ordering", "tearing"));
 }
 
 TEST(Catalog, WholeAccessesClaimNotToTearAndSplitOnesAsk) {

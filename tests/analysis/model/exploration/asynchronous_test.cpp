@@ -29,6 +29,7 @@ TEST(AsyncSuite, EachHazardIsGradedExplainedAndCured) {
   using enum Verdict;
   for (const Row& row : std::initializer_list<Row>{
            {"arrive-relaxed", weak, "relaxed arrival", "mbarrier.arrive.release.cta"},
+           {"arrive-relaxed-remote", weak, "relaxed arrival", "mbarrier.arrive.release.cluster"},
            {"arrive-remote", weak, "`.release.cluster`", "mbarrier.arrive.release.cluster"},
            {"copy-wait", unspecified, "cp.async.wait_all", "cp.async.wait_all"},
            {"copy-barrier", unspecified, "and then a barrier", "cp.async.wait_all"},
@@ -38,10 +39,12 @@ TEST(AsyncSuite, EachHazardIsGradedExplainedAndCured) {
            {"bulk-store", weak, "fence.proxy.async.shared::cta", "fence.proxy.async.shared::cta"},
            {"bulk-store-own", weak, "a proxy fence", "fence.proxy.async.shared::cta"},
            {"bulk-load", weak, "fence.proxy.async.global", "fence.proxy.async.global"},
+           {"bulk-load-barrier", weak, "fence.proxy.async.global", "fence.proxy.async.global"},
            {"bulk-load-own", weak, "a proxy fence", "fence.proxy.async.global"},
            {"bulk-refill", weak, "after this read", "fence.proxy.async.shared::cta"},
            {"bulk-reuse", unspecified, "wait_group.read 0", "wait_group.read 0"},
            {"bulk-publish", unspecified, "with no `.read`", "wait_group 0"},
+           {"bulk-publish-barrier", unspecified, "with no `.read`", "wait_group 0"},
            {"store-async", unspecified, "mbarrier.arrive.release.cluster", ""},
            {"cluster-relaxed", weak, "`.relaxed`", "barrier.cluster.arrive.release"},
            {"shuffle", weak, "bar.warp.sync", ""},
