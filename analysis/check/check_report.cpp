@@ -1,4 +1,3 @@
-#include "analysis/check/check_report.hpp"
 
 #include <fmt/format.h>
 
@@ -7,6 +6,8 @@
 
 #include "analysis/check/annotations.hpp"
 #include "analysis/diagnose/diagnosis.hpp"
+#include "analysis/model/exploration/exploration.hpp"
+#include "analysis/model/exploration/exploration.hpp"
 #include "analysis/model/vacuity.hpp"
 #include "litmus/support/text.hpp"
 #include "litmus/syntax/printer.hpp"
@@ -125,6 +126,8 @@ std::vector<std::string> notes_of(const Verdicts& verdicts) {
   if (findings.met_unusual_float) {
     notes.emplace_back("NaN payloads and the flushing of subnormals are those of current GPUs, and not promised");
   }
+  if (findings.exploration && findings.exploration->steered_by_clock)
+    notes.emplace_back("a branch or an address depends on a clock, and not every time that it may show was tried");
   if (!verdicts.test().launches.empty() && findings.exploration) {
     notes.emplace_back(findings.saw_every_race ? "the verdict is for this launch's size and data, under every schedule "
                                                  "and reordering that PTX allows"

@@ -94,6 +94,10 @@ class Diagnostics(PtxKernelTest):
         self.assertEqual(self.check("--explain", status=0)["diagnostics"], [])
         for words in ("nothing races, faults or hangs", "races: none", "this launch's size and data", "ran 2 threads"):
             self.assertIn(words, self.text)
+        self.assertNotIn("a clock", self.text)
+        self.kernel(["mov.u32 r, %clock;", "setp.gt.u32 p, r, 1000;", "@p trap;"], "1, 1")
+        self.check(status=None)
+        self.assertIn("depends on a clock", self.text)
         self.kernel(["activemask.b32 r;"], "1, 2")
         self.assertFalse(self.check(status=4)["exhaustive"])
         self.assertIn("races: undecided", self.text)

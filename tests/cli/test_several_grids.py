@@ -105,6 +105,11 @@ class GpuGrids(CliTest):
         result, = self.results(self.write("t.litmus", TWO_GPUS), "--fold-gpus")
         self.assertEqual((result["folded"], len(result["outcomes"]) > 1), (True, True))
 
+    def test_waves_that_share_a_launch_count_each_instance_once(self):
+        self.dogcat("run", "async/shuffle-fixed", "--iterations", 3_000_001, "--json", "r.json")
+        result, = self.read_json("r.json")["tests"]
+        self.assertEqual([outcome["count"] for outcome in result["outcomes"]], [3_000_001])
+
     def test_the_asynchronous_hazards_show_and_their_cures_hold(self):
         hazards = ["bulk-store", "bulk-store-own", "bulk-refill", "bulk-load-own", "copy-barrier", "arrive-remote",
                    "cluster-relaxed", "dependent-launch-after", "arrive-relaxed-remote", "bulk-load-barrier",

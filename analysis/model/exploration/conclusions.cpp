@@ -82,6 +82,7 @@ void find_reads_to_vary(Run& run) {
   const bool polls_were_fixed = run.were_polls_fixed();
   run.lessons.contended |= totals.contended;
   run.lessons.must_vary |= (totals.in_control | (polls_were_fixed ? 0 : matter)) & totals.contended;
+  run.lessons.steered_by_clock |= (totals.in_control & from_clock) != 0;
   if ((totals.in_control & from_nowhere) != 0) {
     run.lessons.gaps.insert("a branch or an address depends on an undefined value, such as memory that nothing wrote");
   }

@@ -47,6 +47,7 @@ class Explorer {
     add_caveats(run_.lessons.gaps);
     add_caveats(run_.lessons.outcome_gaps);
     found_.met_unusual_float = run_.lessons.met_nan;
+    found_.steered_by_clock = run_.lessons.steered_by_clock;
     if (run_.lessons.met_undefined) {
       std::ranges::set_difference(found_.outcomes, run_.lessons.defined,
                                   std::inserter(found_.undefined, found_.undefined.end()));

@@ -77,7 +77,8 @@ struct Exploration {
   bool saw_every_violation = false;  // if there is a race, a hang or a fault, one of its kind is listed
   bool saw_every_outcome = false;
   bool met_unusual_float = false;  // an outcome rests on a NaN's payload, which hardware may give otherwise
-  bool can_wait = true;            // the code has a loop or a barrier
+  bool steered_by_clock = false;
+  bool can_wait = true;  // the code has a loop or a barrier
   // Some wait ends only if a read sees a write that it is not morally strong with, which nothing promises.
   std::vector<LanePosition> unpromised_waits;
   std::set<std::string> caveats;

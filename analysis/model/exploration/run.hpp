@@ -47,6 +47,7 @@ struct Lessons {
   bool has_new_piece = false;
   bool met_bound = false;
   bool met_nan = false;
+  bool steered_by_clock = false;
   bool met_undefined = false;
   std::set<Outcome> defined;                // of executions with nothing undefined
   std::set<std::string_view> gaps;          // why a violation may have been missed

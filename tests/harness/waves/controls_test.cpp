@@ -42,6 +42,18 @@ class AsynchronousTwins : public testing::Test {
   void SetUp() override { skip_without({"compiler"}); }
 };
 
+TEST_F(AsynchronousTwins, LackABarrierUnlessThreadsAlsoMeetAtAnMbarrier) {
+  const auto lacks_a_barrier = [](const std::string& instruction) {
+    const std::string text = "PTX t { u32 x; } prelude { __global__ void k(unsigned* x) {\nasm volatile(\"" +
+                             instruction + "\" :: \"r\"(*x));\n__syncthreads();\n} } launch k<<<1, 2>>>(x)";
+    return std::ranges::any_of(
+        compiled_twins(with_workload(parse_test(text, "t.litmus"), {.needs_no_host_compiler = true})),
+        [](const CompiledTwin& twin) { return twin.change.ends_with("at t.litmus:3"); });
+  };
+  EXPECT_TRUE(lacks_a_barrier("cp.async.wait_all;"));
+  EXPECT_FALSE(lacks_a_barrier("mbarrier.init.shared.b64 [%0], 1;"));
+}
+
 TEST_F(AsynchronousTwins, OfCompiledCodeAreLegalPtx) {
   const dogcat::Test test = with_workload(parse_test(R"(PTX t { u32 x; } prelude {
     __global__ void k(unsigned* x) {
