@@ -84,12 +84,15 @@ std::optional<std::size_t> PreparationPool::job_to_start() const {
   return first;
 }
 
-// A full batch costs least. But the device should start soon, and not stand idle for long.
+// A full batch costs least. But the device should start soon, have its next tests before it needs them, and have few
+// left when the compilers end.
 bool PreparationPool::is_batch_due() const {
   if (unaudited_.empty()) return false;
   if (unaudited_.size() >= disassembly_batch || (unstarted_.empty() && in_work_.empty())) return true;
-  const Seconds patience = std::clamp<Seconds>((Clock::now() - start_) / 3, Seconds{0.3}, Seconds{4});
-  return device_waits_ && Clock::now() - unaudited_since_ > patience;
+  const Seconds past = Clock::now() - start_;
+  const Seconds to_come = past * unstarted_.size() / (jobs_.size() - unstarted_.size());
+  const Seconds patience = std::clamp(std::min(past, to_come) / 3, Seconds{0.3}, Seconds{3});
+  return (device_waits_ || ready_.size() < unaudited_.size()) && Clock::now() - unaudited_since_ > patience;
 }
 
 void PreparationPool::work_on(std::size_t job, Lock& lock, const std::function<void()>& task) {

@@ -133,6 +133,8 @@ void TestRun::find_control(const Effort& effort, Seconds patience, const Interru
       }
       if (controls_[index].control.kind == ControlKind::weakened) remember(control);
     }
+    // The spares are likelier to fire than a second turn.
+    if (awaits_spares_) return;
     // Every iteration of the control shows the outcome, or nearly: only more iterations of the test could help.
     if (stress_ && chance_per_iteration(stress_->yield) > 0.01) return;
   }

@@ -70,7 +70,7 @@ class GpuExecutable final : public Executable {
   [[nodiscard]] std::string machine_code() const override { return machine_code_of(cubin_); }
 
   [[nodiscard]] Sample run(const Launch& launch) override {
-    return run_plan(make_plan(knobs_.settings(launch.stress), launch));
+    return run_plan(make_plan(knobs_.settings(launch.stress), launch), std::min(launch.time, longest_launch));
   }
 
   // Alone, an instance is held up by no other at a barrier or in a warp, and no neighbour empties its L1. In the crowd,
@@ -81,13 +81,21 @@ class GpuExecutable final : public Executable {
   }
 
  private:
-  [[nodiscard]] Sample run_plan(const engine::Plan& plan) {
+  [[nodiscard]] Sample run_plan(const engine::Plan& plan, Seconds expected = {}) {
     host_waits_ = {};
     std::vector<std::jthread> host_threads;
     if (layout_.host_roles != 0)
       host_threads = host_roles_.start(plan.arguments, workspace_.mapped().data(), host_waits_);
     launcher().launch(plan);
+    sleep_through(expected);
     return collect();
+  }
+
+  // The driver would spin, on a core that a compiler could use. Only for the last moments is that worth its speed.
+  void sleep_through(Seconds time) const {
+    constexpr std::chrono::microseconds nap{300};
+    const auto last_nap = std::chrono::steady_clock::now() + time - 2 * nap;
+    while (std::chrono::steady_clock::now() < last_nap && !workspace_.context.idle()) std::this_thread::sleep_for(nap);
   }
 
   [[nodiscard]] std::optional<HangResult> wait_patiently(Launch launch, bool alone) {

@@ -82,8 +82,11 @@ void Mbarriers::report_ambiguity(const Deed& deed, const std::string& what) {
 }
 
 void Mbarriers::require_previous_ended(const Object& object, const History& word, const Deed& deed, bool arrives) {
-  if (object.phases.size() < 2 || has_ended(object.phases.end()[-2], deed.moment)) return;
-  phases_[object.phases.end()[-2]].may_end_early = true;
+  if (object.phases.size() < 2) return;
+  const int previous = object.phases.end()[-2];
+  if (deed.is_of_copy ? run_.has_landed(phases_[previous].own_copies, deed.moment) : has_ended(previous, deed.moment))
+    return;
+  phases_[previous].may_end_early = true;
   const char* change = arrives ? "arrives at" : deed.bytes > 0 ? "expects bytes on" : "signals a copy to";
   const char* excess = arrives          ? "it gets more arrivals than it counts"
                        : deed.bytes < 0 ? "it gets more bytes than were expected"
@@ -105,7 +108,7 @@ void Mbarriers::require_settled(const Object& object, const History& word, const
                                  "land, or never; it takes `mbarrier.arrive.expect_tx` with all the bytes",
                                  -object.bytes, name_mbarrier(word)));
   }
-  // An extension must come before an arrival, or before a copy without which the phase stays open.
+  // An extension must come before an arrival, or before a `complete_tx` without which the phase stays open.
   const Moment arrived{.past = phase.extensions.empty() ? 0 : run_.joined_past(0, phase.arrivals)};
   std::vector<Deed> late;
   std::ranges::copy_if(phase.extensions, std::back_inserter(late),
@@ -115,8 +118,8 @@ void Mbarriers::require_settled(const Object& object, const History& word, const
   for (const Deed& extension : late) {
     run_.budget.spend(std::ssize(phase.landings) / 4);
     std::int64_t open_bytes = sure_bytes;
-    for (const Deed& copy : phase.landings)
-      open_bytes += run_.has_happened(extension.moment, copy.moment) ? 0 : copy.bytes;
+    for (const Deed& landing : phase.landings)
+      open_bytes += !landing.is_of_copy && run_.has_happened(extension.moment, landing.moment) ? 0 : landing.bytes;
     if (open_bytes > 0) continue;
     phase.may_end_early = true;
     report_ambiguity(extension, fmt::format("ties a copy to a phase of {} that may have ended, as no arrival waits for "
@@ -146,7 +149,8 @@ int Mbarriers::apply(int lane, const Change& change) {
   Object& object = objects_.at(&word);
   log_failed_poll(run_, lane);
   run_.lanes[lane].note_effect();
-  const Deed deed{progress.now, run_.point(lane).instruction, change.expected_bytes};
+  const Deed deed{progress.now, run_.point(lane).instruction, change.expected_bytes,
+                  change.expected_bytes < 0 && !change.copies.empty()};
   require_previous_ended(object, word, deed, change.arrivals > 0);
 
   const int number = static_cast<int>(object.phases.size()) - 1;

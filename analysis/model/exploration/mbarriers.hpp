@@ -49,6 +49,7 @@ class Mbarriers {
     Moment moment;
     const Instruction* instruction = nullptr;
     std::int64_t bytes = 0;
+    bool is_of_copy = false;  // whose bytes may land before its thread's earlier arrivals and expectations
   };
   struct Phase {
     std::vector<Moment> changes;
