@@ -150,7 +150,9 @@ void place_in_coherence_order(Run& run, Record& write, const Unordered& unordere
 void add_write(Run& run, Record& write, const Unordered& unordered) {
   History& history = *write.history;
   LaneState& lane = run.lanes[write.lane()];
-  if (!is_idle_write(run, write)) lane.note_effect();
+  const bool is_idle = is_idle_write(run, write);
+  if (!is_idle) lane.note_effect();
+  history.state.dropped_update |= is_idle && write.operation->updates() && run.point(write.lane()).in_loop;
   place_in_coherence_order(run, write, unordered);
   write.follows = lane.progress.follows;
   attach_release_heads(run, write);
@@ -275,7 +277,8 @@ std::optional<Tracked> perform_pending(Run& run, int lane) {
     run.make_ready(lane);
     return std::nullopt;
   }
-  if (decision.may_poll_in_vain && !std::exchange(state.progress.polled_in_vain, true)) log_failed_poll(run, lane);
+  if (decision.may_poll_in_vain && !std::exchange(state.progress.polled_in_vain, true))
+    log_failed_poll(run, lane, decision.may_write_in_vain);
   if (decision.taken.kind == ReadOption::Kind::wait) {
     state.declined.insert(state.declined.end(), decision.offered.begin(), decision.offered.end());
     state.progress.status = LaneStatus::reading;
@@ -289,10 +292,10 @@ std::optional<Tracked> perform_pending(Run& run, int lane) {
   return value;
 }
 
-void log_failed_poll(Run& run, int lane) {
+void log_failed_poll(Run& run, int lane, bool rewrites) {
   Record poll = record_for(run, lane);
   poll.failed_poll = true;
-  const bool rewrites = poll.operation->updates() && poll.operation->instruction->arithmetic != Arithmetic::cas;
+  poll.rewrites = rewrites;
   poll.history->state.dropped_update |= rewrites;
   static_cast<void>(relate_to_earlier(run, poll, rewrites));
   poll.history->reads.push_back(next_id(run));

@@ -13,7 +13,7 @@ namespace dogcat::exploration {
 // Performs the lane's pending access. Empty if the lane has stopped instead.
 [[nodiscard]] std::optional<Tracked> perform_pending(Run& run, int lane);
 // Rounds of a spin that are left out can still race, and so can arrivals at an mbarrier.
-void log_failed_poll(Run& run, int lane);
+void log_failed_poll(Run& run, int lane, bool rewrites = false);
 // The end of an mbarrier's phase, which follows the one before it.
 void write_phase_count(Run& run, Record write);
 void perform_fence(Run& run, int lane, const Operation& fence);

@@ -146,11 +146,6 @@ void relate_to_other_sizes(Run& run, const Record& access, bool writes) {
   }
 }
 
-bool is_rewriting_poll(const Record& record) {
-  return record.failed_poll && record.operation->updates() &&
-         record.operation->instruction->arithmetic != Arithmetic::cas;
-}
-
 }  // namespace
 
 bool continues_batch(const Run& run, const Record& update) {
@@ -169,7 +164,7 @@ Unordered relate_to_earlier(Run& run, const Record& access, bool writes) {
   const int skip_from = in_batch ? history.state.batch_from : history.last();
   const bool reads_too = writes || history.state.dropped_update;
   for_each_unordered(run, history, access.moment, reads_too, skip_from, [&](int id, const Record& earlier) {
-    if (!writes && !earlier.wrote() && !is_rewriting_poll(earlier)) return;
+    if (!writes && !earlier.wrote() && !earlier.rewrites) return;
     (earlier.wrote() ? unordered.writes : unordered.reads) = true;
     note_contention(run, earlier, access);
     if (access.wrote() && earlier.decision >= 0) unordered.varied_reads.push_back(id);
@@ -203,15 +198,27 @@ void announce_update(Run& run, int lane) {
   const History& history = *state.progress.pending.history;
   const bool may_fail = state.progress.pending.operation->instruction->arithmetic == Arithmetic::cas;
   if (!history.state.has_varied_read && !may_fail) return;
+  const Record update{.operation = state.progress.pending.operation,
+                      .history = state.progress.pending.history,
+                      .moment = state.progress.now};
+  bool races = false;
+  std::vector<int> took_another_value;
   for_each_unordered(run, history, state.progress.now, true, history.last(), [&](int /*id*/, const Record& read) {
     run.totals.contended |= read.fixed_origin();
+    races |= may_fail && read.wrote() && !run.morally_strong(read, update);
     // A plain read cannot keep it from writing, and hears of the write when it is made.
     if (read.decision < 0 || !read.wrote() || run.read_sets.has(state.progress.follows, read.decision)) return;
     // Unless it would take what the other took, and write, it can come first only after a third write, which says so.
     if (std::ranges::count(state.declined, read.source) > 0) return;
-    if (may_fail && read.read != state.progress.pending.first.value && history.state.always_ordered) return;
-    if (!keeps_twins_in_order(run, read, lane)) run.decisions[read.decision].may_wait = true;
+    if (keeps_twins_in_order(run, read, lane)) return;
+    if (may_fail && read.read != state.progress.pending.first.value && history.state.always_ordered) {
+      took_another_value.push_back(read.decision);
+    } else {
+      run.decisions[read.decision].may_wait = true;
+    }
   });
+  // A write that races with it cannot hide an older value from it.
+  for (const int decision : took_another_value) run.decisions[decision].may_wait |= races;
 }
 
 std::vector<int> observers_of(const Run& run, const Record& write) {

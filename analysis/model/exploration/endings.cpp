@@ -128,8 +128,14 @@ std::vector<Ending> endings_of(Run& run, const Probe& probe, Origins& origins) {
 }
 
 // Under fair scheduling a thread sees each write in the end, so it can spin for good only on writes that are last.
-void add_final_rounds(Run& run, std::vector<std::vector<Ending>>& spins) {
+struct FinalRounds {
   Ending all;
+  Ending chosen;      // leaving out the fixed reads that a later write has passed by
+  Origins stale = 0;  // those
+};
+
+FinalRounds final_rounds(Run& run) {
+  FinalRounds rounds;
   for (int id = 0; id < std::ssize(run.log); ++id) {
     Record& record = run.log[id];
     if (record.history == nullptr || record.lane() < 0) continue;
@@ -138,12 +144,27 @@ void add_final_rounds(Run& run, std::vector<std::vector<Ending>>& spins) {
     record.in_final_spin = true;
     const bool stands_for_later = record.decision >= 0 && run.decisions[record.decision].poll != nullptr;
     run.lessons.needs_every_source |= stands_for_later && record.source != record.history->last();
-    if (record.source >= 0) all.finals.push_back({record.history, record.source});
-    if (record.torn_sources < 0) continue;
-    for (const int source : run.torn_sources[record.torn_sources]) all.finals.push_back({record.history, source});
+    const Origins stale = record.source >= 0 && record.source != record.history->last() ? record.fixed_origin() : 0;
+    rounds.stale |= stale;
+    const auto demand = [&](int source) {
+      rounds.all.finals.push_back({record.history, source});
+      if (stale == 0) rounds.chosen.finals.push_back({record.history, source});
+    };
+    if (record.source >= 0) demand(record.source);
+    if (record.torn_sources >= 0) std::ranges::for_each(run.torn_sources[record.torn_sources], demand);
   }
   run.budget.spend(std::ssize(run.log) / 4);
-  spins.push_back({all});
+  return rounds;
+}
+
+bool can_last(Run& run, std::vector<std::vector<Ending>> spins, const Ending& rounds) {
+  spins.push_back({rounds});
+  bool is_real = false;
+  for_each_combination(run, spins, [&](const std::vector<Value>& /*values*/, const Demands& demands) {
+    is_real = is_realizable(run, demands);
+    return !is_real;
+  });
+  return is_real;
 }
 
 }  // namespace
@@ -203,13 +224,11 @@ std::optional<Hang> find_hang(Run& run) {
   }
   hang.spinning = static_cast<int>(hang.stuck.size());
   hang.stuck.insert(hang.stuck.end(), waiting.begin(), waiting.end());
-  add_final_rounds(run, spins);
-  bool is_real = false;
-  for_each_combination(run, spins, [&](const std::vector<Value>& /*values*/, const Demands& demands) {
-    is_real = is_realizable(run, demands);
-    return !is_real;
-  });
-  return is_real ? std::optional{hang} : std::nullopt;
+  const FinalRounds rounds = final_rounds(run);
+  if (can_last(run, spins, rounds.all)) return hang;
+  // With the later writes, those reads might leave the loops going round just the same.
+  if (rounds.stale != 0 && can_last(run, spins, rounds.chosen)) run.lessons.must_vary |= rounds.stale;
+  return std::nullopt;
 }
 
 }  // namespace dogcat::exploration

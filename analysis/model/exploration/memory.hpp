@@ -37,6 +37,7 @@ struct Record {
   int suspect = -1;      // its bit in Dependencies::suspects
   bool dominates = false;  // it is a write that comes after every earlier access of its history
   bool failed_poll = false;
+  bool rewrites = false;  // a failed poll that wrote back what it read
   bool in_final_spin = false;
 
   [[nodiscard]] int lane() const { return moment.lane; }
@@ -88,7 +89,7 @@ struct History {
     bool has_release = false;
     bool has_varied_read = false;
     bool has_promise = false;
-    bool dropped_update = false;  // a poll that rewrites what it reads was left out
+    bool dropped_update = false;  // rounds of a spin that rewrites what it reads were left out
     int batch_from = -1;          // the writes from here on are fixed updates by one instruction, with no read between
     Origins fixed_reads = 0;
     Origins fixed_updates = 0;

@@ -31,7 +31,8 @@ struct ProgramKind {
 class Agreement : public testing::TestWithParam<ProgramKind> {};
 
 // Returns whether both searches were exhaustive.
-bool expect_agreement(const dogcat::Test& test, bool takes_shortcuts) {
+bool expect_agreement(const dogcat::Test& test, bool takes_shortcuts,
+                      std::int64_t steps = Agreement::GetParam().steps) {
   const model::Program program{test};
   model::Findings oracle;
   try {
@@ -39,10 +40,10 @@ bool expect_agreement(const dogcat::Test& test, bool takes_shortcuts) {
   } catch (const model::PastLimits&) {
     return false;
   }
-  if (!oracle.complete || !oracle.silence.empty()) return false;
-  const Exploration found = explore(
-      std::make_shared<const Workload>(table_workload(test)),
-      {.tears = !model::is_untyped(program), .steps = Agreement::GetParam().steps, .takes_shortcuts = takes_shortcuts});
+  if (!oracle.silence.empty()) return false;
+  const Exploration found =
+      explore(std::make_shared<const Workload>(table_workload(test)),
+              {.tears = !model::is_untyped(program), .steps = steps, .takes_shortcuts = takes_shortcuts});
   SCOPED_TRACE(print_test(test));
 
   std::set<Outcome> not_allowed = found.outcomes;
@@ -51,19 +52,20 @@ bool expect_agreement(const dogcat::Test& test, bool takes_shortcuts) {
            std::ranges::any_of(oracle.torn,
                                [&](const model::Pattern& pattern) { return matches(pattern, outcome.values); });
   });
-  EXPECT_EQ(listed(not_allowed), "");
+  // What an enumeration found before it gave up is allowed all the same.
+  EXPECT_EQ(oracle.complete ? listed(not_allowed) : "", "");
   std::set<Outcome> missed = oracle.allowed;
   std::erase_if(missed, [&](const Outcome& outcome) { return found.outcomes.contains(outcome); });
   EXPECT_EQ(found.saw_every_outcome ? listed(missed) : "", "");
-  EXPECT_TRUE(std::ranges::includes(oracle.sequential, found.sequential));
+  EXPECT_TRUE(!oracle.complete || std::ranges::includes(oracle.sequential, found.sequential));
 
-  if (oracle.saw_every_race && (found.saw_every_violation || !found.races.empty())) {
+  if ((oracle.saw_every_race || !oracle.races.empty()) && (found.saw_every_violation || !found.races.empty())) {
     EXPECT_EQ(found.races.empty(), oracle.races.empty());
   }
   if (oracle.liveness != model::Liveness::unknown && (found.saw_every_violation || found.hang)) {
     EXPECT_EQ(found.hang.has_value(), oracle.liveness == model::Liveness::may_hang);
   }
-  return found.saw_every_outcome;
+  return oracle.complete && found.saw_every_outcome;
 }
 
 // Each column twice, and nothing of the threads observed, so that they are interchangeable.
@@ -96,6 +98,21 @@ TEST_P(Agreement, WithTheEnumeration) {
   }
   RecordProperty("decided", static_cast<int>(decided));
   EXPECT_GE(decided, GetParam().least_decided * count);
+}
+
+TEST(RandomPrograms, WithRareShapesAgree) {
+  const auto looping = [](unsigned seed) { return RandomProgram{seed, {.loops = true}}.make(); };
+  const auto spinning = [](unsigned seed) { return RandomProgram{seed, {.spins = true}}.make(); };
+  const std::vector<std::pair<dogcat::Test, const char*>> rows{
+      {looping(900'545), "a hang whose last rounds hold a read that steers nothing"},
+      {spinning(901'178), "a poll by a compare-and-swap that writes what it read, and so can undo a plain store"},
+      {looping(6728), "the same in a longer loop"},
+      {with_twins(looping(5093)), "such a poll races with a plain load"},
+      {spinning(7121), "a plain store does not hide the value before it from a compare-and-swap"}};
+  for (const auto& [test, why] : rows) {
+    SCOPED_TRACE(why);
+    expect_agreement(test, true, 30'000'000);
+  }
 }
 
 INSTANTIATE_TEST_SUITE_P(
