@@ -45,7 +45,7 @@ void add_enumerated(const model::Verdicts& verdicts, std::vector<Diagnostic>& al
 }  // namespace
 
 Party party_at(const model::Program& program, int site) {
-  const model::Site& at = program.sites[site];
+  const model::ProgramPoint& at = program.sites[site];
   return {.thread = fmt::format("P{}", at.thread),
           .instruction = print_instruction(program.test, at.thread, *at.instruction),
           .place = {program.test.file, at.instruction->position.line, at.instruction->position.column}};

@@ -7,7 +7,6 @@
 #include "analysis/check/annotations.hpp"
 #include "analysis/diagnose/diagnosis.hpp"
 #include "analysis/model/exploration/exploration.hpp"
-#include "analysis/model/exploration/exploration.hpp"
 #include "analysis/model/vacuity.hpp"
 #include "litmus/support/text.hpp"
 #include "litmus/syntax/printer.hpp"
@@ -32,7 +31,7 @@ std::string condition_text(const Test& test) {
 }
 
 std::string site_text(const Program& program, int index) {
-  const model::Site& site = program.sites[index];
+  const model::ProgramPoint& site = program.sites[index];
   const int line = site.instruction->position.line;
   return fmt::format("P{} `{}`{}", site.thread, print_instruction(program.test, site.thread, *site.instruction),
                      line > 0 ? fmt::format(" (line {})", line) : "");

@@ -101,7 +101,9 @@ class Lister {
  private:
   using Pending = std::vector<Arrival>::iterator;
 
-  [[nodiscard]] const Site& site_of(const Arrival& arrival) const { return execution_.program->sites[arrival.site]; }
+  [[nodiscard]] const ProgramPoint& site_of(const Arrival& arrival) const {
+    return execution_.program->sites[arrival.site];
+  }
 
   Pending next_arrival(int thread) {
     const auto next = std::find_if(pending_.begin(), pending_.end(),
@@ -118,7 +120,7 @@ class Lister {
   }
 
   void list(Pending arrival) {
-    const Site& site = site_of(*arrival);
+    const ProgramPoint& site = site_of(*arrival);
     std::vector<std::string> others;
     for (const Arrival& other : scenario_.arrivals) {
       const int thread = site_of(other).thread;

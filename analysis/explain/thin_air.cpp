@@ -16,7 +16,7 @@ Precedence find_dependencies(const Program& program) {
   std::vector<EventSet> feeding;
   EventSet controlling;
   int access = 0;
-  for (const Site& site : program.sites) {
+  for (const ProgramPoint& site : program.sites) {
     if (site.instruction == nullptr) {
       feeding.clear();
       controlling = {};

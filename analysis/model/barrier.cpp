@@ -7,9 +7,9 @@ namespace {
 
 constexpr int most_guessed_threads = 16;
 
-Meeting find_participants(const Program& program, const Site& site, BarrierOperands operands) {
+Meeting find_participants(const Program& program, const ProgramPoint& site, BarrierOperands operands) {
   Meeting meeting{.instance = site.instruction->barrier, .operands = operands, .certain = thread_bit(site.thread)};
-  for (const Site& other : program.sites) {
+  for (const ProgramPoint& other : program.sites) {
     const Instruction* barrier = other.instruction;
     if (barrier == nullptr || !barrier->is_barrier() || barrier->barrier != meeting.instance ||
         !program.reaches(Scope::cta, site.thread, other.thread)) {
@@ -26,7 +26,7 @@ Meeting find_participants(const Program& program, const Site& site, BarrierOpera
 
 }  // namespace
 
-int find_meeting(std::span<const Meeting> meetings, const Site& site, BarrierOperands operands) {
+int find_meeting(std::span<const Meeting> meetings, const ProgramPoint& site, BarrierOperands operands) {
   for (int index = 0; index < std::ssize(meetings); ++index) {
     const Meeting& meeting = meetings[index];
     if (meeting.instance == site.instruction->barrier && meeting.operands.id == operands.id &&
@@ -37,7 +37,7 @@ int find_meeting(std::span<const Meeting> meetings, const Site& site, BarrierOpe
   return -1;
 }
 
-std::vector<Meeting> possible_meetings(const Program& program, const Site& site, BarrierOperands operands) {
+std::vector<Meeting> possible_meetings(const Program& program, const ProgramPoint& site, BarrierOperands operands) {
   Meeting meeting = find_participants(program, site, operands);
   const auto size = [](ThreadSet threads) { return static_cast<std::uint32_t>(std::popcount(threads)); };
   if (size(meeting.possible) <= operands.quorum) {

@@ -41,10 +41,10 @@ struct Meeting {
 };
 
 // The index of the meeting that the thread joins, or -1 if it is the first to arrive.
-[[nodiscard]] int find_meeting(std::span<const Meeting> meetings, const Site& site, BarrierOperands operands);
+[[nodiscard]] int find_meeting(std::span<const Meeting> meetings, const ProgramPoint& site, BarrierOperands operands);
 
 // Every guess for a meeting that the thread at `site` starts. Nobody has arrived yet.
-[[nodiscard]] std::vector<Meeting> possible_meetings(const Program& program, const Site& site,
+[[nodiscard]] std::vector<Meeting> possible_meetings(const Program& program, const ProgramPoint& site,
                                                      BarrierOperands operands);
 
 }  // namespace dogcat::model

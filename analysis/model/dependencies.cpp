@@ -67,7 +67,7 @@ class Probe : public ConcreteMachine<Probe> {
 
  private:
   int step(int index) {
-    const Site& site = program_.sites[index];
+    const ProgramPoint& site = program_.sites[index];
     const Instruction& instruction = *site.instruction;
     fed_ = std::any_of(instruction.operands.begin(), instruction.operands.end(),
                        [&](const Operand& operand) { return operand.is_register() && traced_[operand.reg]; });

@@ -57,7 +57,7 @@ bool is_misaligned(const PlacedOperation* access) {
 
 // Sequential Consistency Per Location then speaks of all the test's accesses.
 bool is_one_strong_location(const Program& program) {
-  const auto is_barrier = [](const Site& site) {
+  const auto is_barrier = [](const ProgramPoint& site) {
     return site.instruction != nullptr && site.instruction->is_barrier();
   };
   return program.regions.size() <= 1 && all_morally_strong(program) &&
@@ -100,7 +100,7 @@ class Checker {
  private:
   void refuse_too_many_events() const {
     std::size_t events = 1;
-    for (const Site& site : program_.sites) events += site.operations.size();
+    for (const ProgramPoint& site : program_.sites) events += site.operations.size();
     if (events <= max_events) return;
     refuse(program_.test,
            fmt::format("this test has {} accesses and fences, and the checker takes {}", events - 1, max_events - 1));
@@ -217,7 +217,8 @@ class Checker {
   }
 
   [[nodiscard]] bool can_wait() const {
-    return program_.has_loops || std::any_of(program_.sites.begin(), program_.sites.end(), [](const Site& site) {
+    return program_.has_loops ||
+           std::any_of(program_.sites.begin(), program_.sites.end(), [](const ProgramPoint& site) {
              return site.instruction != nullptr && site.instruction->is_barrier();
            });
   }

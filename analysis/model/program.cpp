@@ -36,11 +36,12 @@ void add_thread(Program& program, int thread) {
   }
   std::vector<RegisterSet> live = live_registers(code, flow, observed);
   for (int node = 0; node <= flow.end(); ++node) {
-    Site& site = program.sites.emplace_back(Site{.thread = thread,
-                                                 .target = flow.target(node) < 0 ? -1 : entry + flow.target(node),
-                                                 .loop_head = flow.is_loop_head(node),
-                                                 .end = entry + flow.end(),
-                                                 .live = std::move(live[node])});
+    ProgramPoint& site =
+        program.sites.emplace_back(ProgramPoint{.thread = thread,
+                                                .target = flow.target(node) < 0 ? -1 : entry + flow.target(node),
+                                                .loop_head = flow.is_loop_head(node),
+                                                .end = entry + flow.end(),
+                                                .live = std::move(live[node])});
     if (node == flow.end()) break;
     site.instruction = &code[node];
     site.operations = operations_of(program.test, code[node], thread, entry + node);
@@ -84,7 +85,7 @@ void cut_into_cells(Program& program) {
     program.cells.push_back(cell);
     program.regions.back().end_cell = here.cell + 1;
   }
-  for (Site& site : program.sites) {
+  for (ProgramPoint& site : program.sites) {
     for (PlacedOperation& operation : site.operations) {
       if (!operation.is_access()) continue;
       operation.first_cell = boundary(operation, 0).cell;
@@ -110,7 +111,7 @@ void classify_regions(Program& program) {
 }
 
 bool update_from_successors(Program& program, int index) {
-  Site& site = program.sites[index];
+  ProgramPoint& site = program.sites[index];
   const int entry = program.entry[site.thread];
   std::uint64_t later_accesses = regions_of(program, site);
   std::uint64_t later_writes = site.instruction->writes() ? later_accesses : 0;
@@ -157,7 +158,7 @@ bool is_nan_or_subnormal(Type type, Value value) {
 Program::Program(const Test& source)
     : test{source}, has_code{!source.is_compiled() && is_enumerable(source)}, observed{observables(source)} {
   for (int thread = 0; thread < threads(); ++thread) add_thread(*this, thread);
-  for (const Site& site : sites) {
+  for (const ProgramPoint& site : sites) {
     for (const PlacedOperation& operation : site.operations) {
       if (operation.is_access()) accesses.push_back(&operation);
     }
@@ -204,7 +205,7 @@ bool Program::morally_strong(const PlacedOperation& one, const PlacedOperation& 
          scopes_include_each_other(one, other);
 }
 
-std::uint64_t regions_of(const Program& program, const Site& site) {
+std::uint64_t regions_of(const Program& program, const ProgramPoint& site) {
   std::uint64_t bits = 0;
   for (const PlacedOperation& operation : site.operations) {
     if (operation.is_access()) bits |= region_bit(program.region_of(operation));

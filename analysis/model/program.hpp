@@ -37,7 +37,7 @@ struct PlacedOperation : Operation {
 };
 
 // One instruction of one thread. Each thread ends in a site that has no instruction.
-struct Site {
+struct ProgramPoint {
   const Instruction* instruction = nullptr;
   int thread = 0;
   int target = -1;  // the site that a jump or branch leads to
@@ -85,7 +85,7 @@ struct Program {
   // False if the test is compiled, or not enumerable. Its threads then look empty here, and only a Workload has them.
   bool has_code;
   std::vector<Observable> observed;
-  std::vector<Site> sites;
+  std::vector<ProgramPoint> sites;
   std::vector<int> entry;       // each thread's first site
   std::vector<FlowGraph> flow;  // for each thread, with its entry as node 0
   std::vector<Cell> cells;
@@ -97,7 +97,7 @@ struct Program {
 // Regions share bits past 64, which costs only pruning.
 [[nodiscard]] inline std::uint64_t region_bit(int region) { return std::uint64_t{1} << (region % 64); }
 
-[[nodiscard]] std::uint64_t regions_of(const Program& program, const Site& site);
+[[nodiscard]] std::uint64_t regions_of(const Program& program, const ProgramPoint& site);
 
 // Whether two overlapping accesses cut memory into different scalars (§8.7.2).
 [[nodiscard]] bool differ_in_size(const PlacedOperation& one, const PlacedOperation& other);

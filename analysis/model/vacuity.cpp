@@ -111,7 +111,7 @@ std::string skipped_load(const Program& program) {
     return {};
   }
   if (unreached.empty() || enumeration.could_tear()) return {};
-  const Site& load = program.sites[unreached.front().front()];
+  const ProgramPoint& load = program.sites[unreached.front().front()];
   return fmt::format("P{} never reaches `{}`", load.thread,
                      print_instruction(program.test, load.thread, *load.instruction));
 }

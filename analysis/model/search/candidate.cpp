@@ -89,10 +89,10 @@ class Runner {
   }
 
  private:
-  [[nodiscard]] const Site& site() const { return program_.sites[state_.site]; }
+  [[nodiscard]] const ProgramPoint& site() const { return program_.sites[state_.site]; }
   [[nodiscard]] const Instruction& instruction() const { return *site().instruction; }
   [[nodiscard]] int& reg(int index) { return candidate_.registers[state_.first_register + index]; }
-  static bool needs_values(const Site& site) { return site.loop_head || site.target >= 0; }
+  static bool needs_values(const ProgramPoint& site) { return site.loop_head || site.target >= 0; }
 
   bool step() {
     if (site().instruction == nullptr) return stop(Progress::finished);

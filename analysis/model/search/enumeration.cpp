@@ -142,7 +142,7 @@ void Enumeration::explore_fork(const Candidate& candidate, const Fork& fork, int
     explore(std::move(next), changed_region);
   };
   if (fork.kind == Fork::Kind::meeting) {
-    const Site& site = program_.sites[candidate.threads[fork.thread].site];
+    const ProgramPoint& site = program_.sites[candidate.threads[fork.thread].site];
     for (const Meeting& meeting : possible_meetings(program_, site, fork.operands)) {
       Candidate next = candidate;
       next.meetings.push_back(meeting);

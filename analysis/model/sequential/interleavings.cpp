@@ -49,12 +49,12 @@ class Interleaver {
 
   // Whether no other thread can ever tell when this one took its next step.
   [[nodiscard]] bool is_independent(const MachineState& state, int thread) const {
-    const Site& site = program_.sites[Machine::site_of(state, thread)];
+    const ProgramPoint& site = program_.sites[Machine::site_of(state, thread)];
     if (site.instruction == nullptr) return false;
     if (site.instruction->is_barrier()) return true;
     std::uint64_t conflicts = 0;
     for (int other = 0; other < program_.threads(); ++other) {
-      const Site& there = program_.sites[Machine::site_of(state, other)];
+      const ProgramPoint& there = program_.sites[Machine::site_of(state, other)];
       if (other != thread) conflicts |= site.instruction->writes() ? there.later_accesses : there.later_writes;
     }
     return (conflicts & regions_of(program_, site)) == 0;

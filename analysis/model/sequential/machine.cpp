@@ -22,7 +22,7 @@ Value load(const MachineState& state, int at, int bytes) {
 
 void store(MachineState& state, int at, int bytes, Value value) { std::memcpy(&state[at], &value, bytes); }
 
-bool is_local(const Site& site) {
+bool is_local(const ProgramPoint& site) {
   return site.instruction != nullptr && !site.instruction->accesses_memory() && !site.instruction->is_barrier();
 }
 
@@ -36,7 +36,7 @@ class Machine::Stepper : public ConcreteMachine<Stepper> {
 
   // Returns the next site.
   int step(int index) {
-    const Site& site = program_.sites[index];
+    const ProgramPoint& site = program_.sites[index];
     return site.after(execute(*this, *site.instruction, site.operations), index);
   }
 
@@ -130,7 +130,7 @@ void Machine::go_on(MachineState& state, int thread, int site) {
 
 bool Machine::step(const MachineState& state, int thread, std::vector<MachineState>& next) {
   const int index = site_of(state, thread);
-  const Site& site = program_.sites[index];
+  const ProgramPoint& site = program_.sites[index];
   if (site.instruction == nullptr) return false;
   if (site.instruction->is_barrier()) return step_at_barrier(state, thread, next);
   MachineState& after = next.emplace_back(state);
@@ -141,7 +141,7 @@ bool Machine::step(const MachineState& state, int thread, std::vector<MachineSta
 // A thread that a wrong guess holds up counts as able to move and has no step, so it never makes a hang.
 bool Machine::step_at_barrier(const MachineState& state, int thread, std::vector<MachineState>& next) {
   const int index = site_of(state, thread);
-  const Site& site = program_.sites[index];
+  const ProgramPoint& site = program_.sites[index];
   const ThreadSet self = thread_bit(thread);
   std::vector<Meeting> meetings = meetings_of(state);
   for (Meeting& meeting : meetings) {

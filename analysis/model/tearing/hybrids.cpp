@@ -92,7 +92,7 @@ Hybrids::Hybrids(const Program& program, const Findings& findings)
       values_known_{findings.complete && !findings.exploration && !findings.met_unusual_float},
       whole_values_known_{(findings.complete || !program.has_loops) && !findings.exploration && !findings.past_limits &&
                           !findings.met_unusual_float} {
-  for (const Site& site : program.sites) {
+  for (const ProgramPoint& site : program.sites) {
     if (site.instruction != nullptr && site.instruction->writes()) add_write(site, findings);
   }
   std::map<int, std::vector<Observable>> loaded_together;
@@ -114,7 +114,7 @@ Hybrids::Hybrids(const Program& program, const Findings& findings)
   }
 }
 
-void Hybrids::add_write(const Site& site, const Findings& findings) {
+void Hybrids::add_write(const ProgramPoint& site, const Findings& findings) {
   const int location = site.instruction->address.location;
   const auto run = std::find_if(writes_.rbegin(), writes_.rend(), [&](const LogicalWrite& write) {
     return write.thread == site.thread && write.location == location;

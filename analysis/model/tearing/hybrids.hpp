@@ -50,7 +50,7 @@ class Hybrids {
   };
   using Bytes = std::vector<Byte>;
 
-  void add_write(const Site& site, const Findings& findings);
+  void add_write(const ProgramPoint& site, const Findings& findings);
   void add_groups(const Formula& formula);
   void add_group(std::vector<Observable> parts);
   [[nodiscard]] int index_of(const Observable& observable) const;

@@ -89,6 +89,14 @@ Exploration explore_sign_barrier(int threads, int short_of_the_sign, bool takes_
                  {.tears = false, .takes_shortcuts = takes_shortcuts});
 }
 
+TEST(Exploration, FindsTheHangOfASpinThatAlsoReadsChangingData) {
+  const Sketch sketch{"data = 0; flag = 0;",
+                      {"cta 0>L:; ld.volatile r0, flag; ld.volatile r1, data; beq r0, 0, L;",
+                       "cta 1>st.volatile data, 1; st.volatile data, 2;"},
+                      "exists (P0:r1 == 1)"};
+  EXPECT_TRUE(explore(std::make_shared<const Workload>(table_workload(sketch.parse())), {}).hang);
+}
+
 TEST(Exploration, KeepsTheOrderOfACounterFixedOnlyIfItsSignFlipsLast) {
   const Exploration whole = explore_sign_barrier(16, 15, true);
   EXPECT_TRUE(whole.saw_every_violation);
