@@ -146,6 +146,14 @@ void relate_to_other_sizes(Run& run, const Record& access, bool writes) {
   }
 }
 
+// Such a poll stops writing at the update that changes the value, and whoever observes that one observes it too.
+bool may_be_observed(const Run& run, const Record& poll, const Record& load) {
+  if (!poll.rewrites || poll.operation->instruction->arithmetic != Arithmetic::cas || load.operation->writes())
+    return false;
+  const Operation* latest = run.write(*poll.history, poll.history->last()).operation;
+  return latest != nullptr && latest->updates();
+}
+
 }  // namespace
 
 bool continues_batch(const Run& run, const Record& update) {
@@ -172,6 +180,10 @@ Unordered relate_to_earlier(Run& run, const Record& access, bool writes) {
     if (earlier.wrote() && earlier.operation->strong && !observed) observed.emplace(run, history, access.moment);
     if (earlier.wrote() && observed && observed->has(earlier)) {
       run.lessons.must_vary |= observed->relies_on(earlier);
+      return;
+    }
+    if (may_be_observed(run, earlier, access) || may_be_observed(run, access, earlier)) {
+      run.lessons.gaps.insert("a spin's compare-and-swap may race with a load, and its failed rounds were left out");
       return;
     }
     history.state.has_race = true;

@@ -108,6 +108,7 @@ TEST(RandomPrograms, WithRareShapesAgree) {
       {spinning(901'178), "a poll by a compare-and-swap that writes what it read, and so can undo a plain store"},
       {looping(6728), "the same in a longer loop"},
       {with_twins(looping(5093)), "such a poll races with a plain load"},
+      {spinning(22711), "but not with one behind the update that ends it"},
       {spinning(7121), "a plain store does not hide the value before it from a compare-and-swap"}};
   for (const auto& [test, why] : rows) {
     SCOPED_TRACE(why);
