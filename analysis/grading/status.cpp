@@ -117,6 +117,8 @@ void grade_result(const Test& test, const Judge& judge, const Histogram& histogr
     judge.fail_by_model(result);
     result.reason = fmt::format("the model finds {}; this GPU went wrong in {} of {} iterations", failure,
                                 result.target.count, result.iterations);
+    if (!test.has_condition() && result.target.count == 0)
+      result.reason += ", but the test has no condition by which to tell a wrong result";
   } else if (counts.trap != nullptr) {
     result.status = Status::fail;
     result.failure = FailureKind::claim;

@@ -56,20 +56,6 @@ double rate_of(const TestResult& test, const Symptom& symptom) {
   return test.iterations == 0 ? 0 : static_cast<double>(count_of(test, symptom)) / static_cast<double>(test.iterations);
 }
 
-// "dog cat": who wrote each stretch of the commonest hybrid.
-std::vector<std::string> writers_of(const TestResult& test) {
-  constexpr std::size_t most_stretches = 4;
-  const auto commonest = std::ranges::max_element(
-      test.outcomes, {}, [](const OutcomeResult& outcome) { return outcome.hybrids.empty() ? 0 : outcome.count; });
-  std::vector<std::string> writers;
-  if (commonest == test.outcomes.end() || commonest->hybrids.empty()) return writers;
-  for (const HybridByte& byte : bytes_as_shown(commonest->hybrids.front())) {
-    if (writers.empty() || (writers.back() != byte.origin && writers.size() < most_stretches))
-      writers.push_back(byte.origin);
-  }
-  return writers;
-}
-
 std::string writers_html(const TestResult& test) {
   std::string html;
   for (const std::string& writer : writers_of(test)) {
@@ -84,8 +70,7 @@ const Entry& most_telling(const std::vector<Entry>& entries, const MatrixKind& k
   const auto weight = [&](const Entry& entry) {
     double rate = 0;
     for (const Symptom& symptom : kind.symptoms) rate += rate_of(*entry.test, symptom);
-    return std::tuple{urgency(*entry.test), std::ranges::count(writers_of(*entry.test), "cat") > 0, rate,
-                      entry.test->target.allowed};
+    return std::tuple{urgency(*entry.test), shows_the_cat(*entry.test), rate, entry.test->target.allowed};
   };
   return *std::max_element(entries.begin(), entries.end(),
                            [&](const Entry& left, const Entry& right) { return weight(left) < weight(right); });

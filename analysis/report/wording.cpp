@@ -105,6 +105,21 @@ std::vector<HybridByte> bytes_as_shown(const HybridValue& value) {
   return bytes;
 }
 
+std::vector<std::string> writers_of(const TestResult& test) {
+  constexpr std::size_t most_stretches = 4;
+  const auto commonest = std::ranges::max_element(
+      test.outcomes, {}, [](const OutcomeResult& outcome) { return outcome.hybrids.empty() ? 0 : outcome.count; });
+  std::vector<std::string> writers;
+  if (commonest == test.outcomes.end() || commonest->hybrids.empty()) return writers;
+  for (const HybridByte& byte : bytes_as_shown(commonest->hybrids.front())) {
+    if (writers.empty() || (writers.back() != byte.origin && writers.size() < most_stretches))
+      writers.push_back(byte.origin);
+  }
+  return writers;
+}
+
+bool shows_the_cat(const TestResult& test) { return std::ranges::count(writers_of(test), "cat") > 0; }
+
 std::uint64_t timed_out_count(const TestResult& test) {
   std::uint64_t count = 0;
   for (const OutcomeResult& outcome : test.outcomes) count += outcome.timed_out.empty() ? 0 : outcome.count;

@@ -21,6 +21,9 @@ namespace dogcat::report {
 
 // Highest address first, like the hexadecimal value. An origin is "dog", "cat", a thread, "old" or "???".
 [[nodiscard]] std::vector<HybridByte> bytes_as_shown(const HybridValue& value);
+// "dog cat": who wrote each stretch of the commonest hybrid.
+[[nodiscard]] std::vector<std::string> writers_of(const TestResult& test);
+[[nodiscard]] bool shows_the_cat(const TestResult& test);
 
 // The iterations in which some spin ran out, and the test's words for that.
 [[nodiscard]] std::uint64_t timed_out_count(const TestResult& test);

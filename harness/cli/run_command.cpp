@@ -102,7 +102,7 @@ class Run {
 
   [[nodiscard]] Results collect(const Supervisor& supervisor) const {
     Results results = plan_.header;
-    results.runs.front().seconds = (spent_before_ + (std::chrono::steady_clock::now() - began_)).count();
+    results.runs.front().seconds = Seconds{spent_before_ + (std::chrono::steady_clock::now() - began_)}.count();
     for (const DeviceRun& device : supervisor.devices()) {
       for (const std::optional<TestResult>& result : device.results()) {
         if (result) results.tests.push_back(*result);

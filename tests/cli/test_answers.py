@@ -10,7 +10,7 @@ import subprocess
 import samples
 from support import DOGCAT, REPOSITORY, CliTest
 
-REFERENCE = REPOSITORY / "results/reference/h200-core.json"
+REFERENCE = REPOSITORY / "tests/cli/released/h200-core.json"
 
 
 class Findings(CliTest):

@@ -115,13 +115,14 @@ class Outputs(ResultFileTest):
 
     def test_a_resumed_budget_is_used_up_and_adds_to_the_counts(self):
         command = ["run", "a.litmus", "b.litmus", *ON_CPU, "--budget", "20s", "--json", "r.json"]
+        began = time.monotonic()
         with subprocess.Popen([DOGCAT, *command], cwd=self.folder, stdout=subprocess.DEVNULL) as run:
             journal = self.folder / "r.json.journal"
             while run.poll() is None and not (journal.exists() and journal.read_text().count("\n") > 2):
                 time.sleep(0.02)
             run.terminate()
         stopped = self.read_json("r.json")
-        self.assertGreater(stopped["runs"][0]["seconds"], 0)
+        self.assertTrue(0 < stopped["runs"][0]["seconds"] < time.monotonic() - began)
         stopped["runs"][0]["seconds"] = 18
         self.save("r.json", stopped)
         self.dogcat(*command, "--resume")

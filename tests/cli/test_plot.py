@@ -34,7 +34,7 @@ class Plot(ResultFileTest):
         self.assertIn("INCOMPLETE RUN · fail", axes.get_title())
 
     def test_a_common_finding_is_a_share_that_stands_out_and_a_picture_has_a_zero_beside_its_control(self):
-        panels = plot.load_panels(REPOSITORY / "results/reference/h200-core.json")
+        panels = plot.load_panels(REPOSITORY / "results/reference/h100-core.json")
         axes, = plot.draw_page(plot.select(panels, ["tearing/split-write-64-halves-global"])).axes
         self.assertEqual(axes.get_xscale(), "linear")
         self.assertAlmostEqual(sum(bar.get_width() for bar in axes.patches), 100)

@@ -14,7 +14,7 @@ CHROMIUM = find_chromium()
 FLAGS = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking",
          "--disable-component-update", "--disable-sync", "--dump-dom", "--virtual-time-budget=20000",
          "--window-size=1200,700"] + ["--no-sandbox"] * (os.geteuid() == 0)
-REFERENCE = REPOSITORY / "results/reference/h200-core.json"
+REFERENCE = REPOSITORY / "results/reference/h100-core.json"
 DRIVER = """<script>
 const all = (selector) => [...document.querySelectorAll(selector)];
 const shown = () => all(".test").filter((test) => test.offsetHeight > 0).map((test) => test.id);

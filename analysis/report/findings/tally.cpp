@@ -65,7 +65,8 @@ std::string Tally::zero() const {
 
 RunFinding Tally::finding(const std::string& text) const {
   const Conclusion worst = worst_conclusion();
-  return {.conclusion = worst, .text = text, .test = with(worst).highest().test->name};
+  const Tally cats = with(worst).where([](const Assessment& each) { return shows_the_cat(*each.test); });
+  return {.conclusion = worst, .text = text, .test = (cats.entries_.empty() ? with(worst) : cats).highest().test->name};
 }
 
 std::string listed(const std::vector<std::string>& words, const std::string& conjunction) {

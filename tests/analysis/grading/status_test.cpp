@@ -5,6 +5,7 @@
 #include "analysis/grading/controls.hpp"
 #include "litmus/catalog/selection.hpp"
 #include "litmus/syntax/parser.hpp"
+#include "litmus/workload/compiled_workload.hpp"
 
 namespace dogcat {
 namespace {
@@ -74,6 +75,18 @@ TEST(Status, AHybridClaimOfCppBodiesNeedsBytesThatNameTheirWriter) {
     grade_result(test, Judge{test}, {{{{row.seen}}, 10}}, 0, result);
     EXPECT_EQ(result.status, row.status) << row.why;
   }
+}
+
+TEST(Status, AKernelWithNoConditionIsNotSaidToHaveGoneRight) {
+  const std::string ptx =
+      ".version 8.0\n.target sm_90\n.address_size 64\n.global .u32 x;\n"
+      ".visible .entry k() { st.global.u32 [x], 1; ret; }\n";
+  const auto test = with_code(parse_test("PTX k { } source \"k.ptx\" launch k<<<2, 1>>>()"),
+                              {.ptx = ptx, .file = "k.ptx", .kernels = {"k"}});
+  TestResult result{.iterations = 3, .rounds = 3};
+  grade_result(test, Judge{test}, {{{}, 3}}, 0, result);
+  EXPECT_EQ(result.failure, FailureKind::model);
+  EXPECT_THAT(result.reason, testing::HasSubstr("0 of 3 iterations, but the test has no condition"));
 }
 
 TEST(Status, ABrokenClaimFailsThoughTheModelAllowsIt) {
