@@ -142,7 +142,7 @@ class Campaign {
     const Seconds share = std::max(time_left(), Seconds{0}) / static_cast<double>(jobs_left);
     if (is_open_ended(options_)) {
       // The last tests must leave time to come back to those before them.
-      const Seconds look = share * static_cast<double>(jobs_left) / static_cast<double>(jobs_left + jobs_.size() / 4);
+      const Seconds look = share * jobs_left / (jobs_left + jobs_.size() / 4);
       return {{.time = look / 8, .enough_sightings = enough_sightings}, std::min(look / 2, default_control_patience)};
     }
     effort.time = std::min(effort.time, share);
