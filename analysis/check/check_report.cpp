@@ -1,3 +1,4 @@
+#include "analysis/check/check_report.hpp"
 
 #include <fmt/format.h>
 

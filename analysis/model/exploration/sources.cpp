@@ -203,11 +203,12 @@ Decision decide_source(Run& run, int lane) {
   const auto [sequels, last_poll] = sequels_of_writes(run, poll.get(), history, sources);
   if (last_poll != nullptr) return {.skips_to = last_poll};
   Decision decision{.may_poll_in_vain = std::ranges::count(sequels, std::optional<std::uint64_t>{}) > 0};
-  for (std::size_t at = 0; at < sources.size() && poll != nullptr && poll->access.operation->updates(); ++at) {
-    const PendingAccess& update = poll->access;
-    decision.may_write_in_vain |= !sequels[at] && updated_value(*update.operation->instruction, history.block >= 0,
-                                                                run.write(history, sources[at]).written.value,
-                                                                update.first.value, update.second.value);
+  if (const PendingAccess& access = state.progress.pending; decision.may_poll_in_vain && access.operation->updates()) {
+    for (std::size_t at = 0; at < sources.size(); ++at) {
+      const Value old = run.write(history, sources[at]).written.value;
+      decision.may_write_in_vain |= !sequels[at] && updated_value(*access.operation->instruction, history.block >= 0,
+                                                                  old, access.first.value, access.second.value);
+    }
   }
   if (poll != nullptr && run.plan.skips_like_sources && history.state.always_ordered &&
       !poll->access.operation->updates()) {

@@ -65,8 +65,9 @@ std::string Tally::zero() const {
 
 RunFinding Tally::finding(const std::string& text) const {
   const Conclusion worst = worst_conclusion();
-  const Tally cats = with(worst).where([](const Assessment& each) { return shows_the_cat(*each.test); });
-  return {.conclusion = worst, .text = text, .test = (cats.entries_.empty() ? with(worst) : cats).highest().test->name};
+  const Tally alike = with(worst);
+  const Tally cats = alike.where([](const Assessment& each) { return shows_the_cat(*each.test); });
+  return {.conclusion = worst, .text = text, .test = (cats.entries_.empty() ? alike : cats).highest().test->name};
 }
 
 std::string listed(const std::vector<std::string>& words, const std::string& conjunction) {

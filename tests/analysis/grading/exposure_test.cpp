@@ -47,6 +47,16 @@ TEST(Exposure, OnlyTestsThatCouldFailAreWorthARun) {
   }
 }
 
+TEST(Exposure, TheSuiteAsyncCouldFailUnderEveryAsynchronousFault) {
+  std::vector<Fault> faults;
+  std::ranges::copy_if(all_faults(), std::back_inserter(faults),
+                       [](const Fault& fault) { return fault.is != nullptr; });
+  const std::vector<Exposure> exposures = find_exposures(faults, select_tests(std::vector<std::string>{"async"}), 1);
+  ASSERT_EQ(faults.size(), 13U);
+  for (std::size_t index = 0; index < faults.size(); ++index)
+    EXPECT_FALSE(exposures[index].tests.empty()) << describe(faults[index]);
+}
+
 // Those left out take a thread on the CPU, or have never shown on a GPU: docs/faults.md.
 TEST(Exposure, CoreCouldFailUnderEveryFaultThatAGpuHasShown) {
   const std::vector<Exposure> exposures =
