@@ -151,7 +151,11 @@ void add_write(Run& run, Record& write, const Unordered& unordered) {
   History& history = *write.history;
   LaneState& lane = run.lanes[write.lane()];
   const bool is_idle = is_idle_write(run, write);
-  if (!is_idle) lane.note_effect();
+  if (is_idle) {
+    lane.progress.in_idle_writes |= write.written.on.origins;
+  } else {
+    lane.note_effect();
+  }
   history.state.dropped_update |= is_idle && write.operation->updates() && run.point(write.lane()).in_loop;
   place_in_coherence_order(run, write, unordered);
   write.follows = lane.progress.follows;
@@ -177,8 +181,7 @@ Tracked commit(Run& run, int lane, const ReadOption* option, int decision) {
   const Operation& operation = *access.operation;
   History& history = *access.history;
   const Dependencies control = access.context | Dependencies{.suspects = progress.control_suspects};
-  const WriterBeforeRead before{progress.now, progress.follows,
-                                (control | access.first.on | access.second.on).suspects};
+  const WriterBeforeRead before{progress.now, progress.follows};
   Record record = record_for(run, lane);
   bool writes = operation.writes();
   record.written.value = access.first.value;
@@ -278,14 +281,16 @@ std::optional<Tracked> perform_pending(Run& run, int lane) {
     return std::nullopt;
   }
   if (decision.may_poll_in_vain && !std::exchange(state.progress.polled_in_vain, true))
-    log_failed_poll(run, lane, decision.may_write_in_vain);
+    log_failed_poll(run, lane, !decision.rewritten.empty());
   if (decision.taken.kind == ReadOption::Kind::wait) {
     state.declined.insert(state.declined.end(), decision.offered.begin(), decision.offered.end());
+    state.rewritten.insert(state.rewritten.end(), decision.rewritten.begin(), decision.rewritten.end());
     state.progress.status = LaneStatus::reading;
     state.progress.pending.history->waiting.push_back(lane);
     return std::nullopt;
   }
   state.declined.clear();
+  state.rewritten.clear();
   state.progress.polled_in_vain = false;
   const Tracked value = commit(run, lane, &decision.taken, index);
   release_twin(run, lane);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "analysis/model/exploration/load_buffering.hpp"
 #include "analysis/model/exploration/symmetry.hpp"
 
 namespace dogcat::exploration {
@@ -89,7 +90,7 @@ class ObservedWrites {
     }
   }
 
-  [[nodiscard]] bool has(const Record& write) const { return write.wrote() && by_[write.index] != unobserved; }
+  [[nodiscard]] bool has(const Record& write) const { return by_[write.index] != unobserved; }
   // The fixed read that observes it, if no varied one does.
   [[nodiscard]] Origins relies_on(const Record& write) const { return by_[write.index]; }
 
@@ -97,6 +98,15 @@ class ObservedWrites {
   static constexpr Origins unobserved = ~Origins{0};
   std::vector<Origins> by_;
 };
+
+// `observed` is made when first needed, and serves for the other writes of that history too.
+bool is_observed(Run& run, const Record& earlier, const Moment& now, std::optional<ObservedWrites>& observed) {
+  if (!earlier.wrote() || !earlier.operation->strong) return false;
+  if (!observed) observed.emplace(run, *earlier.history, now);
+  if (!observed->has(earlier)) return false;
+  run.lessons.must_vary |= observed->relies_on(earlier);
+  return true;
+}
 
 // Updates stay fixed while their order changes nothing. `update` is one, and `other` is not ordered with it.
 void weigh_update_order(Run& run, const Record& update, const Record& other, bool other_is_earlier) {
@@ -138,8 +148,10 @@ void find_writes_under_cache(Run& run, const History& history, const Record& rea
 void relate_to_other_sizes(Run& run, const Record& access, bool writes) {
   for (History* other : access.history->overlapping) {
     if (other->run != run.number) continue;
-    for_each_unordered(run, *other, access.moment, writes, other->last(),
-                       [&](int id, const Record& /*earlier*/) { add_race(run, id, access, RaceKind::mixed_size); });
+    std::optional<ObservedWrites> observed;
+    for_each_unordered(run, *other, access.moment, writes, other->last(), [&](int id, const Record& earlier) {
+      if (!is_observed(run, earlier, access.moment, observed)) add_race(run, id, access, RaceKind::mixed_size);
+    });
     if (is_non_coherent(access)) find_writes_under_cache(run, *other, access);
     if (!writes) continue;
     for (const int waiting : std::exchange(other->waiting, {})) run.make_ready(waiting);
@@ -177,11 +189,7 @@ Unordered relate_to_earlier(Run& run, const Record& access, bool writes) {
     note_contention(run, earlier, access);
     if (access.wrote() && earlier.decision >= 0) unordered.varied_reads.push_back(id);
     if (run.morally_strong(earlier, access)) return;
-    if (earlier.wrote() && earlier.operation->strong && !observed) observed.emplace(run, history, access.moment);
-    if (earlier.wrote() && observed && observed->has(earlier)) {
-      run.lessons.must_vary |= observed->relies_on(earlier);
-      return;
-    }
+    if (is_observed(run, earlier, access.moment, observed)) return;
     if (may_be_observed(run, earlier, access) || may_be_observed(run, access, earlier)) {
       run.lessons.gaps.insert("a spin's compare-and-swap may race with a load, and its failed rounds were left out");
       return;
@@ -219,7 +227,11 @@ void announce_update(Run& run, int lane) {
     run.totals.contended |= read.fixed_origin();
     races |= may_fail && read.wrote() && !run.morally_strong(read, update);
     // A plain read cannot keep it from writing, and hears of the write when it is made.
-    if (read.decision < 0 || !read.wrote() || run.read_sets.has(state.progress.follows, read.decision)) return;
+    if (read.decision < 0 || !read.wrote()) return;
+    if (run.read_sets.has(state.progress.follows, read.decision)) {
+      offer_to_change_places(run, read, update);
+      return;
+    }
     // Unless it would take what the other took, and write, it can come first only after a third write, which says so.
     if (std::ranges::count(state.declined, read.source) > 0) return;
     if (keeps_twins_in_order(run, read, lane)) return;

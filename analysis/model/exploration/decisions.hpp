@@ -56,7 +56,7 @@ struct Decision {
   std::vector<int> offered;                   // the writes that waiting declines
   std::shared_ptr<const PollState> skips_to;  // instead of reading
   bool may_poll_in_vain = false;
-  bool may_write_in_vain = false;    // as `atomicAdd(flag, 0)` and `atomicCAS(flag, 0, 0)` do while the flag is 0
+  std::vector<Tracked> rewritten;    // what its failed rounds write back, as `atomicAdd(flag, 0)` does
   std::shared_ptr<const Poll> poll;  // if later writes that end its wait alike are left out
   // Waiting is tried only once an execution has shown a write that could have come first.
   bool may_wait = false;

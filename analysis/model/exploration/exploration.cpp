@@ -110,10 +110,12 @@ class Explorer {
     const Lessons& lessons = run_.lessons;
     const Origins varied = plan.varied | lessons.must_vary | (aim == Aim::outcomes ? lessons.in_outcome : 0);
     const bool changed = (varied & read_origins) != plan.varied || (lessons.suspects & ~plan.suspects) != 0 ||
+                         lessons.keeps_rounds != plan.keeps_rounds ||
                          (lessons.needs_every_source && plan.skips_like_sources);
     plan.skips_like_sources = !lessons.needs_every_source;
     plan.varied = varied & read_origins;
     plan.suspects |= lessons.suspects;
+    plan.keeps_rounds = lessons.keeps_rounds;
     return std::exchange(run_.lessons.has_new_piece, false) || changed;
   }
 

@@ -127,6 +127,7 @@ struct LaneState {
     const History* last_updated = nullptr;  // by a fixed update, whose origin is not yet in `unacquired`
     Origins last_update = 0;
     bool polled_in_vain = false;  // for the pending access
+    Origins in_idle_writes = 0;   // with other values, those would have changed memory
     bool has_inits = false;
     bool may_go_first = false;
     int symmetry_leader = -1;
@@ -138,6 +139,7 @@ struct LaneState {
 
   std::vector<Tracked> elements;  // those of a vector that it has read so far
   std::vector<int> declined;
+  std::vector<Tracked> rewritten;                        // by the failed rounds that its wait leaves out
   std::vector<std::pair<int, TicketTerm>> ticket_terms;  // by register
   CopiesInFlight copies;
   // Entries of Run::completions that its waits saw and did not acquire, and the scope of a fence that would.

@@ -40,15 +40,51 @@ void offer_to_wait(Run& run, const Record& read, const Record& write) {
   if (decision.may_wait) return;
   const auto sequels = sequels_of(run, *decision.poll, {run.write(history, read.source).written, write.written}).next;
   if (!sequels[1]) run.futile_writes.emplace_back(read.decision, run.log.size());
-  decision.may_wait = sequels[1] && (sequels[0] != sequels[1] || !passes_on(run, history, read.source, history.last()));
+  decision.may_wait = sequels[1] && (sequels[0] != sequels[1] || !passes_on(run, read, read.source, history.last()));
 }
 
-void offer_promise(Run& run, const Record& read, const Record& write, Value value, std::uint64_t depends_on) {
-  run.offers.push_back(
-      {read.decision,
-       std::uint64_t{1} << read.suspect,
-       depends_on,
-       {.kind = ReadOption::Kind::promise, .value = value, .writer = write.lane(), .writing = write.operation}});
+// If not, the search will begin again with one, or admit the gap.
+bool has_suspect_bit(Run& run, const Record& read) {
+  if ((run.plan.suspects & read.origin) == 0) {
+    run.lessons.suspects |= read.origin;
+    return false;
+  }
+  if (read.suspect < 0) run.lessons.gaps.insert(untried_cycles);
+  return read.suspect >= 0;
+}
+
+// What a pending update would write if it came before the earlier one, for each other write that it could then take.
+std::vector<Tracked> values_if_first(Run& run, const Record& earlier, const Record& update) {
+  const LaneState::Progress& writer = run.lanes[update.lane()].progress;
+  const PendingAccess& access = writer.pending;
+  const Instruction& instruction = *access.operation->instruction;
+  const History& history = *access.history;
+  const Dependencies operands =
+      access.context | access.first.on | access.second.on | Dependencies{.suspects = writer.control_suspects};
+  run.budget.spend(history.last());
+  std::vector<Tracked> values;
+  for (int index = 0; index <= history.last(); ++index) {
+    const Tracked& old = run.write(history, index).written;
+    const std::optional<Value> value =
+        updated_value(instruction, history.block >= 0, old.value, access.first.value, access.second.value);
+    if (value && index != earlier.index)
+      values.push_back({*value, instruction.arithmetic == Arithmetic::exch ? operands : operands | old.on});
+  }
+  return values;
+}
+
+void offer_values(Run& run, const Record& read, const Record& write, const std::vector<Tracked>& values) {
+  if (values.empty() || !has_suspect_bit(run, read)) return;
+  for (const Tracked& value : values) {
+    if (((value.on.suspects >> read.suspect) & 1) != 0) continue;
+    run.offers.push_back({read.decision,
+                          std::uint64_t{1} << read.suspect,
+                          value.on.suspects,
+                          {.kind = ReadOption::Kind::promise,
+                           .value = value.value,
+                           .writer = write.lane(),
+                           .writing = write.operation}});
+  }
 }
 
 }  // namespace
@@ -68,21 +104,14 @@ void offer_to_earlier_reads(Run& run, const Record& write, const WriterBeforeRea
     if (run.precedes(read, write.moment)) continue;
     if (!floor) floor = floor_at(run, *write.history, before.moment).index;
     if (coherence_rules_out(run, read, write, updates && !read.wrote() ? write.source : *floor)) continue;
-    if ((run.plan.suspects & read.origin) == 0) {
-      run.lessons.suspects |= read.origin;
-    } else if (read.suspect < 0) {
-      run.lessons.gaps.insert(untried_cycles);
-    } else if (((write.written.on.suspects >> read.suspect) & 1) == 0) {
-      offer_promise(run, read, write, write.written.value, write.written.on.suspects);
-    } else if (updates && read.wrote() && ((before.suspects >> read.suspect) & 1) == 0) {
-      // Two updates that could change places. With others between them, the value is only one of the possible ones.
-      const PendingAccess& update = writer.pending;
-      const std::optional<Value> swapped = updated_value(*write.operation->instruction, write.history->block >= 0,
-                                                         read.read, update.first.value, update.second.value);
-      if (swapped) offer_promise(run, read, write, *swapped, before.suspects);
-      if (write.history->last() > 1) run.lessons.gaps.insert(untried_cycles);
-    }
+    offer_values(run, read, write, {write.written});
+    if (updates && read.wrote()) offer_values(run, read, write, values_if_first(run, read, write));
   }
+}
+
+void offer_to_change_places(Run& run, const Record& earlier, const Record& update) {
+  if (!coherence_rules_out(run, earlier, update, floor_at(run, *update.history, update.moment).index))
+    offer_values(run, earlier, update, values_if_first(run, earlier, update));
 }
 
 std::uint64_t claim_suspect_bit(Run& run, Record& read) {

@@ -14,11 +14,14 @@ namespace dogcat::exploration {
 struct WriterBeforeRead {
   Moment moment;
   int follows = 0;
-  std::uint64_t suspects = 0;
 };
 
 // `reads` are varied, and not before the write in base causality order.
 void offer_to_earlier_reads(Run& run, const Record& write, const WriterBeforeRead& before, std::span<const int> reads);
+
+// For a pending update that follows from an earlier one, but is not yet ordered after it. It could have come first,
+// even if it now goes on to acquire from the other, or to fail its comparison.
+void offer_to_change_places(Run& run, const Record& earlier, const Record& update);
 
 // The bit by which dependencies on the read are followed; 0 if they are not.
 [[nodiscard]] std::uint64_t claim_suspect_bit(Run& run, Record& read);

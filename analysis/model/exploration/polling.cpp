@@ -148,7 +148,7 @@ class PollRehearsals {
 
     std::optional<Value> written;
     if (const PendingAccess& made = rehearsal.answered; made.operation->updates()) {
-      run_.totals.in_control |= (value.on | made.first.on).origins;
+      run_.totals.in_control |= (value.on | made.first.on | made.second.on).origins;
       written = updated_value(*made.operation->instruction, poll_.history->block >= 0, value.value, made.first.value,
                               made.second.value);
     }
@@ -214,7 +214,8 @@ std::shared_ptr<const Poll> capture_poll(const Run& run, int lane) {
   const PendingAccess& access = state.progress.pending;
   const KernelCode& code = run.code.code_of(lane);
   if (!run.plan.takes_shortcuts || !code.has_loops || access.operation->instruction->elements > 1 ||
-      access.completion >= 0 || !run.point(lane).halves.empty())
+      access.completion >= 0 || !run.point(lane).halves.empty() ||
+      (run.plan.keeps_rounds & run.point(lane).origin) != 0)
     return nullptr;
   return std::make_shared<const Poll>(Poll{lane, access, capture(code, state.own), state.progress.local_digest});
 }
@@ -237,8 +238,13 @@ Sequels sequels_of(Run& run, const Poll& poll, const std::vector<Tracked>& value
   return known->second.first;
 }
 
-bool passes_on(const Run& run, const History& history, int earlier, int later) {
-  if (run.write(history, earlier).release_heads < 0) return true;
+bool passes_on(const Run& run, const Record& read, int earlier, int later) {
+  const History& history = *read.history;
+  const Record& first = run.write(history, earlier);
+  const Record& second = run.write(history, later);
+  if (run.morally_strong(first, read) && !run.morally_strong(second, read)) return false;
+  if ((first.written.on.suspects & ~second.written.on.suspects) != 0) return false;
+  if (first.release_heads < 0) return true;
   for (int index = later; index > earlier; --index) {
     if (!run.observes_source(run.write(history, index))) return false;
   }

@@ -19,7 +19,7 @@ void resume_at(const KernelCode& code, const PollState& state, PrivateState& own
 
 [[nodiscard]] Sequels sequels_of(Run& run, const Poll& poll, const std::vector<Tracked>& values);
 
-// Whether reading the later of two writes would acquire all that reading the earlier does.
-[[nodiscard]] bool passes_on(const Run& run, const History& history, int earlier, int later);
+// Whether the later of two writes would give the read all that it observes, acquires and depends on by the earlier.
+[[nodiscard]] bool passes_on(const Run& run, const Record& read, int earlier, int later);
 
 }  // namespace dogcat::exploration

@@ -24,6 +24,7 @@ namespace dogcat::exploration {
 struct Plan {
   Origins varied = 0;
   Origins suspects = 0;
+  Origins keeps_rounds = 0;  // polls whose failed rounds cannot be left out
   bool tears = false;
   bool skips_like_sources = true;  // see polling.hpp
   int repeat_bound = 2;            // how often a varied read may return the same value again
@@ -38,6 +39,7 @@ struct Plan {
 struct Lessons {
   Origins must_vary = 0;
   Origins suspects = 0;
+  Origins keeps_rounds = 0;
   Origins contended = 0;   // fixed reads that could have taken another write
   Origins in_outcome = 0;  // those of them that an outcome depends on
   bool could_tear = false;

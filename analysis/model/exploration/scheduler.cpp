@@ -64,6 +64,7 @@ void visit_loop_head(Run& run, int lane) {
   } else {
     progress.status = visit->meetings == progress.meetings ? LaneStatus::spinning : LaneStatus::repeating;
     progress.spin = *visit;
+    run.totals.in_control |= progress.in_idle_writes;
     state.visits.erase(visit);
   }
 }

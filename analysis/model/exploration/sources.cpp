@@ -27,6 +27,7 @@ class SourceFinder {
     ++read_.moment.epoch;
   }
 
+  [[nodiscard]] const Record& read() const { return read_; }
   [[nodiscard]] const Floor& floor() const { return floor_; }
   // Coherence order is known as far back as the read can see.
   [[nodiscard]] bool sees_one_order() const {
@@ -168,6 +169,14 @@ void vary_updates_if_seen(Run& run, int lane, const Poll* poll) {
   if (!is_blind) run.lessons.must_vary |= history.state.fixed_updates;
 }
 
+// A load can still take a stale value once that turns out to matter. An update cannot: others have taken its place.
+void check_rounds_left_out(Run& run, const Poll& poll, const std::vector<int>& sources) {
+  std::vector<Tracked> values = run.lanes[poll.lane].rewritten;
+  if (values.empty()) return;
+  for (const int index : sources) values.push_back(run.write(*poll.access.history, index).written);
+  if (sequels_of(run, poll, values).next.front()) run.lessons.keeps_rounds |= run.point(poll.lane).origin;
+}
+
 void take_first(Run& run, Decision& decision) {
   std::vector<ReadOption>& options = decision.untried;
   decision.has_waited = options.empty();
@@ -205,11 +214,13 @@ Decision decide_source(Run& run, int lane) {
   Decision decision{.may_poll_in_vain = std::ranges::count(sequels, std::optional<std::uint64_t>{}) > 0};
   if (const PendingAccess& access = state.progress.pending; decision.may_poll_in_vain && access.operation->updates()) {
     for (std::size_t at = 0; at < sources.size(); ++at) {
-      const Value old = run.write(history, sources[at]).written.value;
-      decision.may_write_in_vain |= !sequels[at] && updated_value(*access.operation->instruction, history.block >= 0,
-                                                                  old, access.first.value, access.second.value);
+      const Tracked& old = run.write(history, sources[at]).written;
+      if (!sequels[at] && updated_value(*access.operation->instruction, history.block >= 0, old.value,
+                                        access.first.value, access.second.value))
+        decision.rewritten.push_back(old);
     }
   }
+  if (poll != nullptr) check_rounds_left_out(run, *poll, sources);
   if (poll != nullptr && run.plan.skips_like_sources && history.state.always_ordered &&
       !poll->access.operation->updates()) {
     const bool is_spin = decision.may_poll_in_vain || state.progress.polled_in_vain || run.point(lane).in_loop;
@@ -219,7 +230,7 @@ Decision decide_source(Run& run, int lane) {
     if (!sequels[at] || std::ranges::count(state.declined, sources[at]) > 0) continue;
     bool has_like_before = false;
     for (int before = at + 1; decision.poll != nullptr && before < std::ssize(sources) && !has_like_before; ++before) {
-      has_like_before = sequels[before] == sequels[at] && passes_on(run, history, sources[before], sources[at]);
+      has_like_before = sequels[before] == sequels[at] && passes_on(run, finder.read(), sources[before], sources[at]);
     }
     if (has_like_before) continue;
     decision.offered.push_back(sources[at]);

@@ -109,7 +109,16 @@ TEST(RandomPrograms, WithRareShapesAgree) {
       {looping(6728), "the same in a longer loop"},
       {with_twins(looping(5093)), "such a poll races with a plain load"},
       {spinning(22711), "but not with one behind the update that ends it"},
-      {spinning(7121), "a plain store does not hide the value before it from a compare-and-swap"}};
+      {spinning(7121), "a plain store does not hide the value before it from a compare-and-swap"},
+      {spinning(5300), "two updates change places, though the later acquires from the earlier"},
+      {looping(7796), "or though the later fails its comparison"},
+      {looping(7990), "the same, with a load that is overtaken too"},
+      {spinning(34568), "an update that writes what it read looks like the first round of the spin after it"},
+      {spinning(33262), "two writes end a spin alike, but only one depends on a read"},
+      {spinning(44966), "a spin changes nothing only because of a value that was read before it"},
+      {spinning(47016), "the same with a compare-and-swap"},
+      {RandomProgram{44356, {.barriers = true, .mixed_sizes = true}}.make(), "an observed write races with no size"},
+      {RandomProgram{22232, {.spins = true, .barriers = true}}.make(), "a racing write ends a spin, and orders less"}};
   for (const auto& [test, why] : rows) {
     SCOPED_TRACE(why);
     expect_agreement(test, true, 30'000'000);
