@@ -48,7 +48,8 @@ Party party_at(const model::Program& program, int site) {
   const model::ProgramPoint& at = program.sites[site];
   return {.thread = fmt::format("P{}", at.thread),
           .instruction = print_instruction(program.test, at.thread, *at.instruction),
-          .place = {program.test.file, at.instruction->position.line, at.instruction->position.column}};
+          .place = {program.test.file, at.instruction->position.line, at.instruction->position.column},
+          .step = site};
 }
 
 Diagnostic undecided_annotation(const Test& test, const std::string& reason) {

@@ -74,9 +74,7 @@ Json races_json(const Test& test, const std::vector<Diagnostic>& diagnostics) {
     if (is_race(diagnostic.problem)) races.push_back(diagnostic.parties);
   }
   if (!test.is_compiled()) {
-    const auto order = [](const diagnose::Party& one) {
-      return std::tuple{one.thread.size(), one.thread, one.place.line, one.place.column};
-    };
+    const auto order = [](const diagnose::Party& one) { return std::tuple{one.thread.size(), one.thread, one.step}; };
     for (std::vector<diagnose::Party>& race : races) std::ranges::stable_sort(race, {}, order);
     std::ranges::stable_sort(races, {}, [&](const auto& race) { return std::pair{order(race[0]), order(race[1])}; });
   }

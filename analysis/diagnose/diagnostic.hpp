@@ -76,6 +76,7 @@ struct Party {
   SourcePlace place;
   int ptx_line = 0;      // for compiled code
   std::string location;  // "sums[2]", if it accesses one
+  int step = 0;          // in a table, greater for a thread's later instructions; a generated one has no lines
 };
 
 struct Diagnostic {

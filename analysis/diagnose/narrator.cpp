@@ -158,11 +158,13 @@ std::string Narrator::instruction(LanePosition at) const {
 
 Party Narrator::party(LanePosition at, std::string location) const {
   const int column = workload_.lanes[at.lane].test_thread;
+  const Kernel& kernel = workload_.module.kernels[workload_.grids[workload_.lanes[at.lane].grid].kernel];
   return {.thread = column >= 0 ? fmt::format("P{}", column) : thread(at.lane),
           .instruction = instruction(at),
           .place = place(at),
           .ptx_line = test_.is_compiled() ? at.instruction->position.line : 0,
-          .location = std::move(location)};
+          .location = std::move(location),
+          .step = test_.is_compiled() ? 0 : static_cast<int>(at.instruction - kernel.code.data())};
 }
 
 std::string Narrator::value(const TracedAccess& access, Value value) const {

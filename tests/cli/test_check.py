@@ -37,6 +37,12 @@ class CheckTest(CliTest):
                                     ("1", "1"): "sequential"})
         self.assertEqual([[side["line"] for side in race] for race in test["races"]], [[4, 5]])
 
+    def test_races_follow_the_program_in_a_test_that_has_no_lines(self) -> None:
+        name = "conformance/ISA2+sc.cta+sc.cta+sc.cta-012"
+        (test,) = json.loads(self.dogcat("check", name, "--json", "-").stdout)["tests"]
+        self.assertEqual([race[0]["instruction"] for race in test["races"]],
+                         ["st.weak x, 1", "st.weak y, 1", "st.weak z, 1"])
+
     def test_explains_in_words_and_as_a_graph(self) -> None:
         for order, words, edge in (("relaxed", "is not an acquire", "misses"),
                                    ("acquire", "Causality", "synchronizes")):
