@@ -32,6 +32,8 @@ class Check(CliTest):
                 ("refuted-claim", "allowed", False, "does not hold"),
                 ("dep-self", "unspecified", None, "only a dependency"),
                 ("dep-both-sides", "unspecified", None, "only a dependency"),
+                ("retry200", "forbidden", False, "forbidden"),
+                ("val-add", "forbidden", False, "forbidden"),
                 ("val-sub", "forbidden", False, "forbidden"),
                 ("exch-reads-each-other", "allowed", True, "allowed (weak)")):
             with self.subTest(name):
@@ -108,6 +110,15 @@ class Fix(CliTest):
             self.assertNotIn("Nothing to fix", text)
 
 
+class Audit(CliTest):
+    def test_raises_no_false_alarm(self):
+        self.skip_without("compiler", "disassembler")
+        for name in ("fence-after-spin", "exch64-audit", "acquire-fence-audit", "split-load-audit", "bar-twice"):
+            with self.subTest(name):
+                text = self.dogcat("show", gate(name), "--sass", "--arch", "90").stdout
+                self.assertIn("// audit: the test's accesses are intact", text)
+
+
 class Run(CliTest):
     def run_on_cpu(self, target, status):
         """Returns the test's line and its result."""
@@ -124,6 +135,16 @@ class Run(CliTest):
             self.assertEqual((test["status"], test["target"]["answer"]), ("inconclusive", answer))
             self.assertIn(words, line)
             self.assertIn(reason, test["reason"])
+
+    def test_a_long_retry_and_a_barrier_used_twice_run_with_a_control(self):
+        for name in ("retry200", "bar-twice"):
+            with self.subTest(name):
+                _, test = self.run_on_cpu(gate(name), None)
+                self.assertEqual((test["target"]["answer"], test["target"]["count"]), ("forbidden", 0))
+                self.assertEqual(test["iterations"], 2000)
+                self.assertGreater(test["control"]["iterations"], 0)
+                # Whether a control fires in so few iterations is up to the CPU's scheduler.
+                self.assertIn(test["status"], ["inconclusive"] + ["pass"] * bool(test["control"]["count"]))
 
     def test_the_line_says_what_a_zero_is_not_worth(self):
         alone = self.write("alone.litmus", "PTX alone\n{ x = 0; }\nP0@cta 0 ;\nst.weak x, 1 ;\nforall x == 1")
