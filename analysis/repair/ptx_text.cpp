@@ -115,7 +115,8 @@ std::vector<Instruction> parts_of(const Instruction& added) {
 std::string statement_of(const Instruction& added) {
   if (added.opcode == Opcode::collective) return "bar.warp.sync 0xffffffff";
   if (added.barrier_kind == BarrierKind::block) return "bar.sync 0";
-  const Test blank{.threads = {Thread{}}};
+  Test blank;
+  blank.threads.emplace_back();
   std::vector<std::string> parts;
   for (const Instruction& part : parts_of(added)) parts.push_back(print_instruction(blank, 0, part));
   return join(parts, "; ");

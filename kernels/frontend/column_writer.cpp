@@ -135,7 +135,8 @@ class ColumnWriter final : emit::ThreadWriter {
   void write_as_printed(const Instruction& written) {
     Instruction step = written;
     step.guard.reset();
-    Test printed{.threads = {Thread{}}};
+    Test printed;
+    printed.threads.emplace_back();
     const auto register_named = [&registers = printed.threads.front().registers](std::string name) {
       registers.push_back({.name = std::move(name)});
       return static_cast<int>(registers.size()) - 1;

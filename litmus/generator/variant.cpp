@@ -201,9 +201,10 @@ std::optional<Variant> variant_named(std::string_view name) {
 }
 
 Test make_test(const Variant& variant) {
-  Test test{.name = name_of(variant),
-            .description = "Can the " + variant.shape->name + " cycle close? No interleaving gives this outcome.",
-            .condition = {.kind = Formula::Kind::conjunction}};
+  Test test;
+  test.name = name_of(variant);
+  test.description = "Can the " + variant.shape->name + " cycle close? No interleaving gives this outcome.";
+  test.condition = {.kind = Formula::Kind::conjunction};
   const Plan plan = plan_variant(variant);
   for (std::size_t thread = 0; thread < plan.size(); ++thread) {
     const Strength fence = variant.orderings[thread].fence;

@@ -111,6 +111,14 @@ struct Compiled : std::shared_ptr<const Product> {
 };
 
 struct Test {
+  // Out of line, since these are large, and every unit would compile them again.
+  Test();
+  Test(const Test&);
+  Test(Test&&) noexcept;
+  Test& operator=(const Test&);
+  Test& operator=(Test&&) noexcept;
+  ~Test();
+
   std::string name;         // unique within a run; a family's member carries its parameter values
   std::string description;  // the header's quoted strings, one a line
   std::string file;         // the path as given; empty for a built-in or generated test
@@ -143,7 +151,7 @@ struct Test {
   [[nodiscard]] bool has_condition() const {
     return launches.empty() || quantifier != Quantifier::forall || condition != Formula{};
   }
-  bool operator==(const Test&) const = default;
+  bool operator==(const Test&) const;
 };
 
 }  // namespace dogcat

@@ -38,7 +38,8 @@ class ScriptedBackend : public Backend {
 
 TEST(FixCost, TestsTakeTurnsAndOneThatCannotRunSaysWhy) {
   ScriptedBackend backend;
-  const std::vector<dogcat::Test> tests{{.name = "5"}, {.name = "unsupported"}, {.name = "0"}};
+  std::vector<dogcat::Test> tests;
+  for (const char* name : {"5", "unsupported", "0"}) tests.emplace_back().name = name;
   const std::vector<Speed> speeds = measure_speeds(backend, tests, Seconds{0.001});
 
   ASSERT_EQ(backend.launches.size(), 2U * (speed_launches + 1));

@@ -61,7 +61,10 @@ std::string callable_kernel(const WavePlan& plan, std::size_t index) {
 }
 
 Test one_wave(const WavePlan& plan) {
-  Test wave{.name = "wave", .also_observed = {{.index = 1}}, .quantifier = Quantifier::forall};
+  Test wave;
+  wave.name = "wave";
+  wave.also_observed = {{.index = 1}};
+  wave.quantifier = Quantifier::forall;
   std::vector<std::uint8_t> memory(plan.instance_bytes);
   auto image = plan.image.begin();
   for (const wave::Span& slot : plan.slots) {
