@@ -1,5 +1,4 @@
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <charconv>
@@ -38,7 +37,7 @@ std::optional<Enum> named_by(const Node& node, std::span<const char* const> name
 template <typename Enum>
 void decode_name(const Node& node, Enum& value, std::span<const char* const> names) {
   const std::optional<Enum> named = named_by<Enum>(node, names);
-  if (!named) node.fail(fmt::format("expected one of {}", fmt::join(names, ", ")));
+  if (!named) node.fail(fmt::format("expected one of {}", join(names, ", ")));
   value = *named;
 }
 

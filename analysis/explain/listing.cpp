@@ -6,6 +6,7 @@
 #include <set>
 
 #include "analysis/explain/diagram.hpp"
+#include "litmus/support/text.hpp"
 #include "litmus/syntax/printer.hpp"
 
 namespace dogcat::model {
@@ -128,7 +129,7 @@ class Lister {
     }
     text_ += fmt::format("  P{}  {}    ({}{})\n", site.thread,
                          print_instruction(execution_.program->test, site.thread, *site.instruction),
-                         others.empty() ? "meets nobody" : "meets ", fmt::join(others, ", "));
+                         others.empty() ? "meets nobody" : "meets ", join(others, ", "));
     if (site.instruction->opcode == Opcode::barrier_sync) waits_at_[site.thread] = arrival->meeting;
     pending_.erase(arrival);
   }

@@ -6,6 +6,7 @@
 
 #include "analysis/grading/controls.hpp"
 #include "analysis/grading/statistics.hpp"
+#include "litmus/support/text.hpp"
 
 namespace dogcat {
 namespace {
@@ -136,7 +137,7 @@ void grade_result(const Test& test, const Judge& judge, const Histogram& histogr
     result.explanation = fmt::format(
         "{} still waited after {} polls, long after every other thread had finished or begun to wait too.\n"
         "`dogcat check` says whether the model allows that. If this test is meant to hang, give it `@about hangs;`.\n",
-        fmt::join(result.hang->threads, " and "), result.hang->polls);
+        join(result.hang->threads, " and "), result.hang->polls);
     if (judge.answer() == Answer::vacuous) result.explanation += "By the model, " + judge.why_no_answer() + "\n";
   } else {
     result.reason = why_inconclusive(test, judge, counts, expected_sightings, result);

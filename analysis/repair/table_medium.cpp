@@ -5,6 +5,7 @@
 
 #include "analysis/repair/ptx_text.hpp"
 #include "analysis/repair/remedies.hpp"
+#include "litmus/support/text.hpp"
 #include "litmus/syntax/parser.hpp"
 #include "litmus/syntax/printer.hpp"
 #include "litmus/workload/table_workload.hpp"
@@ -46,7 +47,7 @@ class TableMedium final : public Medium {
     }
     edits_[patch] = std::move(edits);
     const bool is_first = site.index == 0;
-    return {fmt::format("add `{}` to P{} {}", fmt::join(words, "` and `"), site.thread,
+    return {fmt::format("add `{}` to P{} {}", join(words, "` and `"), site.thread,
                         is_first ? "at its start" : "after " + cite({site.thread, site.index - 1})),
             {patch}};
   }

@@ -1,11 +1,11 @@
 #include "analysis/report/csv.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include "analysis/grading/summary.hpp"
 #include "analysis/report/escape.hpp"
 #include "analysis/report/wording.hpp"
+#include "litmus/support/text.hpp"
 
 namespace dogcat {
 namespace {
@@ -14,8 +14,8 @@ using report::csv_field;
 
 std::string outcome_fields(const OutcomeResult& outcome) {
   return fmt::format("{},{},{},{},{},{},{}", csv_field(report::state_text({.state = outcome.state})),
-                     csv_field(fmt::format("{}", fmt::join(outcome.timed_out, " "))), csv_field(outcome.words),
-                     outcome.count, to_string(outcome.verdict), outcome.hybrid, outcome.matches_condition);
+                     csv_field(join(outcome.timed_out, " ")), csv_field(outcome.words), outcome.count,
+                     to_string(outcome.verdict), outcome.hybrid, outcome.matches_condition);
 }
 
 }  // namespace

@@ -27,7 +27,7 @@ Values values_of(const Option& option) {
   const bool tests = is_positional(option) && (option.name == "tests" || name == "TEST");
   const bool paths = name.find("FILE") != std::string::npos || name.find("DIR") != std::string::npos ||
                      (is_positional(option) && words.empty());
-  return {fmt::format("{}", fmt::join(words, " ")), paths, tests};
+  return {join(words, " "), paths, tests};
 }
 
 std::string escaped(std::string_view text, std::string_view special) {

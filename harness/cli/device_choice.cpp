@@ -49,11 +49,11 @@ DeviceChoice parse_device_choice(const Option& option, const std::string& text) 
   for (const std::string_view item : takes("all") ? split(text, ',') : std::vector<std::string_view>{text}) {
     const std::optional<int> ordinal = parse_ordinal(std::string{item});
     if (!ordinal) {
-      throw InputError{
-          fmt::format("--device cannot be '{}'", text),
-          fmt::format("give {} from 'dogcat devices'; or {}{}{}",
-                      takes("all") ? "GPU numbers, such as 0 or 0,2," : "a GPU's number",
-                      fmt::join(words.begin(), words.end() - 1, ", "), words.size() > 1 ? " or " : "", words.back())};
+      throw InputError{fmt::format("--device cannot be '{}'", text),
+                       fmt::format("give {} from 'dogcat devices'; or {}{}{}",
+                                   takes("all") ? "GPU numbers, such as 0 or 0,2," : "a GPU's number",
+                                   join(std::span{words}.first(words.size() - 1), ", "), words.size() > 1 ? " or " : "",
+                                   words.back())};
     }
     if (std::ranges::count(choice.ordinals, *ordinal) > 0) {
       throw InputError{fmt::format("--device names GPU {} twice", item)};

@@ -10,6 +10,7 @@
 #include "kernels/toolchain/search.hpp"
 #include "kernels/toolchain/tool_status.hpp"
 #include "litmus/support/error.hpp"
+#include "litmus/support/text.hpp"
 
 namespace dogcat {
 namespace {
@@ -47,7 +48,7 @@ std::string describe(const GpuProperties& gpu) {
   if (!gpu.cluster_launch) lacks.emplace_back("clusters");
   if (!gpu.maps_host_memory) lacks.emplace_back("mapped host memory");
   if (!gpu.host_native_atomics) lacks.emplace_back("atomics shared with the host");
-  return lacks.empty() ? text : fmt::format("{}\nwithout {}", text, fmt::join(lacks, ", "));
+  return lacks.empty() ? text : fmt::format("{}\nwithout {}", text, join(lacks, ", "));
 }
 
 void warn_of_misfits(const Listing& listing, int arch) {

@@ -1,6 +1,5 @@
 // gen_command.cpp: `dogcat gen` writes the tests of a space of critical cycles.
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cerrno>
@@ -45,7 +44,7 @@ generator::Form form_named(const std::string& name) {
   const auto* const found = std::find(generator::form_names.begin(), generator::form_names.end(), name);
   if (found != generator::form_names.end()) return static_cast<generator::Form>(found - generator::form_names.begin());
   throw InputError{fmt::format("--forms: there is no form '{}'", name),
-                   fmt::format("the forms are {}", fmt::join(generator::form_names, ", "))};
+                   fmt::format("the forms are {}", join(generator::form_names, ", "))};
 }
 
 generator::Request request_from(const Arguments& arguments) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "harness/cli/terminal/terminal.hpp"
+#include "litmus/support/text.hpp"
 
 namespace dogcat {
 namespace {
@@ -41,7 +42,7 @@ std::string label_of(const Option& option) {
 
 std::string text_of(const Option& option) {
   if (option.choices.empty()) return option.help;
-  return fmt::format("{} (one of: {})", option.help, fmt::join(option.choices, ", "));
+  return fmt::format("{} (one of: {})", option.help, join(option.choices, ", "));
 }
 
 std::string usage_of(const Command& command) {
@@ -98,7 +99,7 @@ std::string command_help(const Command& command) {
   rows.reserve(command.options.size());
   for (const Option& option : command.options) rows.push_back({label_of(option), text_of(option)});
   if (!rows.empty()) page += '\n' + two_columns(rows);
-  if (!command.examples.empty()) page += fmt::format("\nExamples:\n  {}\n", fmt::join(command.examples, "\n  "));
+  if (!command.examples.empty()) page += fmt::format("\nExamples:\n  {}\n", join(command.examples, "\n  "));
   return page;
 }
 

@@ -46,7 +46,7 @@ void check_values(const Option& option, const std::vector<std::string>& values) 
     }
     if (!option.choices.empty() && std::count(option.choices.begin(), option.choices.end(), value) == 0) {
       throw InputError{fmt::format("{} cannot be '{}'", option.name, value),
-                       fmt::format("choose one of: {}", fmt::join(option.choices, ", "))};
+                       fmt::format("choose one of: {}", join(option.choices, ", "))};
     }
   }
 }

@@ -10,6 +10,7 @@
 #include "kernels/emit/pasting.hpp"
 #include "kernels/emit/text.hpp"
 #include "litmus/support/error.hpp"
+#include "litmus/support/text.hpp"
 #include "litmus/syntax/printer.hpp"
 
 namespace dogcat {
@@ -17,7 +18,7 @@ namespace {
 
 using emit::joined;
 
-std::string listed(const engine::Words& words) { return fmt::format("{:#x}", fmt::join(words, ", ")); }
+std::string listed(const engine::Words& words) { return join(words, ", ", "{:#x}"); }
 
 std::string column_line(const Test& test, const Codebook& codebook, std::size_t index) {
   const Field& field = codebook.fields()[index];

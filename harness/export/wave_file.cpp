@@ -1,7 +1,5 @@
 #include "harness/export/wave_file.hpp"
 
-#include <fmt/ranges.h>
-
 #include "harness/waves/wave_gpus.hpp"
 #include "harness/waves/wave_knobs.hpp"
 #include "kernels/emit/pasting.hpp"
@@ -66,8 +64,7 @@ std::string plan_lines(const WavePlan& plan) {
   std::string text = fmt::format(
       "  dogcat::WavePlan& plan = experiment.plan;\n  plan.stops_trap = {};\n  plan.instance_bytes = {};\n"
       "  static const std::uint8_t image[] = {{{}{}0}};\n  plan.image.assign(image, image + {});\n",
-      plan.stops_trap, plan.instance_bytes, fmt::join(plan.image, ","), plan.image.empty() ? "" : ",",
-      plan.image.size());
+      plan.stops_trap, plan.instance_bytes, join(plan.image, ","), plan.image.empty() ? "" : ",", plan.image.size());
   for (const wave::Span& slot : plan.slots)
     text += fmt::format("  plan.slots.push_back({{{}, {}}});\n", slot.offset, slot.bytes);
   for (const KeyWord& word : plan.key_words)
@@ -81,7 +78,7 @@ std::string plan_lines(const WavePlan& plan) {
     text += fmt::format("  plan.kernels.push_back({{{},\n      \"{}\", {}, {}, {}, {}, {{0, {}, {}, {}, {{{}}}}}}});\n",
                         text_literal(kernel.ptx), kernel.entry, kernel.blocks, kernel.threads, kernel.cluster_blocks,
                         kernel.dynamic_shared_bytes, queue.stream, queue.is_dependent, queue.overlaps,
-                        fmt::join(queue.awaited, ", "));
+                        join(queue.awaited, ", "));
   }
   return text;
 }

@@ -115,7 +115,7 @@ void add_struct(Planner& planner, const std::string& target, const Tokens& type,
 
 std::string size_text(const Dim3& size) {
   if (volume(size) == size[0]) return std::to_string(size[0]);
-  return fmt::format("dim3({})", fmt::join(size.begin(), size.end() - (size[2] == 1 ? 1 : 0), ", "));
+  return fmt::format("dim3({})", join(std::span{size}.first(size[2] == 1 ? 2 : 3), ", "));
 }
 
 std::string wrapper_name(std::size_t index) { return index == 0 ? "wrapper" : fmt::format("wrapper_{}", index + 1); }
@@ -188,8 +188,7 @@ LaunchPlan plan_launch(const CompiledCode& code, const KernelSignature& signatur
     const Tokens type = !cpp.parameters.empty() ? syntax::cpp_tokens(cpp.parameters[index])
                         : has_names             ? full_type(declared->parameters[index])
                                                 : Tokens{};
-    plan.parameter_types.push_back(cpp.parameters.empty() ? fmt::format("{}", fmt::join(type, " "))
-                                                          : cpp.parameters[index]);
+    plan.parameter_types.push_back(cpp.parameters.empty() ? join(type, " ") : cpp.parameters[index]);
     const std::string target = fmt::format("p{}", index);
     const std::string name{has_names ? declared->parameters[index].name : ""};
     if (signature.parameter_types[index].bytes == signature.parameters[index].bytes) {

@@ -54,7 +54,7 @@ std::string instance_name(const KernelDeclaration& kernel, const TemplateGuess& 
     } else {
       // An enumeration is most often declared beside the kernel.
       const std::size_t scope = parameter.type.size() == 1 ? kernel.name.rfind(':') + 1 : 0;
-      arguments.push_back(fmt::format("({}{})0", kernel.name.substr(0, scope), fmt::join(parameter.type, "")));
+      arguments.push_back(fmt::format("({}{})0", kernel.name.substr(0, scope), join(parameter.type, "")));
     }
   }
   return kernel.is_template ? fmt::format("{}<{}>", kernel.name, join(arguments, ", ")) : kernel.name;

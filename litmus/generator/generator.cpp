@@ -9,6 +9,7 @@
 
 #include "litmus/generator/shuffle.hpp"
 #include "litmus/support/error.hpp"
+#include "litmus/support/text.hpp"
 
 namespace dogcat::generator {
 namespace {
@@ -24,7 +25,7 @@ void check_shape_name(const std::string& name, int threads) {
                      fmt::format("use --threads {}", shape.roles.size())};
   }
   throw InputError{fmt::format("no shape is called '{}'", name),
-                   fmt::format("those of up to {} threads are {}", threads, fmt::join(known, ", "))};
+                   fmt::format("those of up to {} threads are {}", threads, join(known, ", "))};
 }
 
 std::vector<VariantSpace> spaces_of(const Request& request) {

@@ -146,12 +146,6 @@ std::vector<std::string_view> split(std::string_view text, char separator) {
   return parts;
 }
 
-std::string join(std::span<const std::string> words, std::string_view separator) {
-  std::string text;
-  for (std::size_t i = 0; i < words.size(); ++i) text.append(i == 0 ? "" : separator).append(words[i]);
-  return text;
-}
-
 std::vector<std::string> nearest(std::string_view word, std::span<const std::string> known) {
   constexpr std::size_t longest_compared = 256;
   constexpr std::size_t most_named = 3;

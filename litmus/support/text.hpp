@@ -1,11 +1,14 @@
 // text.hpp: from files as people save them to UTF-8, and small helpers for the words in them.
 #pragma once
 
+#include <fmt/format.h>
+
 #include <cstddef>
 #include <filesystem>
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace dogcat {
@@ -20,7 +23,16 @@ namespace dogcat {
 [[nodiscard]] std::string lower_case(std::string_view text);
 [[nodiscard]] std::string_view trim(std::string_view text);
 [[nodiscard]] std::vector<std::string_view> split(std::string_view text, char separator);
-[[nodiscard]] std::string join(std::span<const std::string> words, std::string_view separator);
+
+// Unlike fmt::join, this compiles none of fmt's formatters into its caller's unit.
+template <typename Items>
+[[nodiscard]] std::string join(const Items& items, std::string_view separator, std::string_view format = "{}") {
+  std::string text;
+  std::string_view before;
+  for (const auto& item : items)
+    text.append(std::exchange(before, separator)).append(fmt::vformat(format, fmt::make_format_args(item)));
+  return text;
+}
 
 // Up to three of `known` that are closest to `word`; none if none is close.
 [[nodiscard]] std::vector<std::string> nearest(std::string_view word, std::span<const std::string> known);

@@ -221,7 +221,7 @@ void check_declarations(const Draft& draft) {
 
 std::string print_size_list(const Dim3& size) {
   const int used = size[2] > 1 ? 3 : size[1] > 1 ? 2 : 1;
-  return fmt::format("{}", fmt::join(size.begin(), size.begin() + used, ", "));
+  return join(std::span{size}.first(used), ", ");
 }
 
 std::string print_dim3(const Dim3& size) {

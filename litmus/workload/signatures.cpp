@@ -131,7 +131,7 @@ class ArgumentPacker {
   std::string subject_;
 };
 
-std::string size_text(const Dim3& size) { return fmt::format("({})", fmt::join(size, ", ")); }
+std::string size_text(const Dim3& size) { return fmt::format("({})", join(size, ", ")); }
 
 }  // namespace
 

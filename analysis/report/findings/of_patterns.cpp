@@ -215,7 +215,7 @@ RunFindings zero_add_findings(const Tally& tests) {
   changes.erase("");
   std::vector<std::string> parts;
   for (const auto& [change, places] : changes) {
-    if (parts.size() < most_named) parts.push_back(fmt::format("{} ({})", change, fmt::join(places, ", ")));
+    if (parts.size() < most_named) parts.push_back(fmt::format("{} ({})", change, join(places, ", ")));
   }
   return {adds.finding(fmt::format("An atomic add of zero is not a no-op: it turned {}.", listed(parts)))};
 }

@@ -6,6 +6,7 @@
 
 #include "harness/cli/parser.hpp"
 #include "litmus/support/error.hpp"
+#include "litmus/support/text.hpp"
 
 namespace dogcat {
 namespace {
@@ -17,7 +18,7 @@ namespace {
 
 std::string spelt(const Arguments& arguments, const std::string& option) {
   if (!arguments.has(option)) return "no " + option;
-  return option == "--fail-on-skip" ? option : fmt::format("{} {}", option, fmt::join(arguments.all(option), " "));
+  return option == "--fail-on-skip" ? option : fmt::format("{} {}", option, join(arguments.all(option), " "));
 }
 
 }  // namespace
@@ -50,7 +51,7 @@ void require_same_devices(const Results& earlier, const std::vector<DeviceInfo>&
     if (device == now[index]) continue;
     std::vector<std::string> facts{device.name, device.uuid, device.driver, device.compiler, device.host};
     std::erase(facts, "");
-    refuse(fmt::format("it ran on {}", fmt::join(facts, ", ")));
+    refuse(fmt::format("it ran on {}", join(facts, ", ")));
   }
 }
 

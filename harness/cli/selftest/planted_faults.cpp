@@ -1,7 +1,6 @@
 #include "harness/cli/selftest/planted_faults.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>
@@ -14,6 +13,7 @@
 #include "harness/cli/terminal/progress.hpp"
 #include "harness/cli/terminal/result_text.hpp"
 #include "harness/worker/signals.hpp"
+#include "litmus/support/text.hpp"
 
 namespace dogcat {
 namespace {
@@ -140,7 +140,7 @@ class PlantedFaults {
                                             fails    ? "FAIL"
                                             : errors ? "COULD NOT RUN"
                                                      : "PASS",
-                                            findings.size(), fmt::join(counts, ", "));
+                                            findings.size(), join(counts, ", "));
     terminal_.write('\n' + terminal_.paint(fails || errors ? Ink::red : Ink::green, verdict) + '\n');
     return fails ? ExitStatus::failed : errors ? ExitStatus::could_not_run : ExitStatus::ok;
   }

@@ -8,6 +8,7 @@
 
 #include "analysis/report/escape.hpp"
 #include "analysis/report/wording.hpp"
+#include "litmus/support/text.hpp"
 
 namespace dogcat {
 namespace {
@@ -62,8 +63,8 @@ std::string remarks(const OutcomeResult& outcome) {
   std::vector<std::string> parts;
   if (!outcome.words.empty()) parts.push_back(report::single_line(outcome.words));
   if (outcome.hybrid && outcome.words.find("hybrid") == std::string::npos) parts.emplace_back("hybrid");
-  if (!outcome.timed_out.empty()) parts.push_back(fmt::format("{} timed out", fmt::join(outcome.timed_out, ", ")));
-  return fmt::format("{}", fmt::join(parts, "; "));
+  if (!outcome.timed_out.empty()) parts.push_back(fmt::format("{} timed out", join(outcome.timed_out, ", ")));
+  return join(parts, "; ");
 }
 
 }  // namespace

@@ -10,6 +10,7 @@
 #include "analysis/report/findings/findings.hpp"
 #include "analysis/report/wording.hpp"
 #include "harness/cli/terminal/histogram.hpp"
+#include "litmus/support/text.hpp"
 #include "litmus/syntax/printer.hpp"
 
 namespace dogcat {
@@ -177,7 +178,7 @@ std::string device_banner(const std::string& label, const DeviceInfo& device, co
   std::vector<std::string> facts{device.arch, device.driver, device.compiler, device.uuid};
   std::erase(facts, "");
   std::string text = terminal.paint(Ink::bold, label + ": " + device.name);
-  if (!facts.empty()) text += fmt::format(" ({})", fmt::join(facts, ", "));
+  if (!facts.empty()) text += fmt::format(" ({})", join(facts, ", "));
   if (device.kind == "cpu") {
     text +=
         '\n' + terminal.paint(Ink::yellow, "These tests run on CPU threads. Their counts say nothing about any GPU.");
