@@ -52,7 +52,8 @@ def read_units(build: Path) -> list[Unit]:
             continue
         # GCC's precompiled header is of no use to clang, and each source must include what it needs.
         command = re.sub(r" -Winvalid-pch .*?-include (-Xclang )?\S+", "", entry["command"])
-        words = shlex.split(command)
+        # Nor does clang know GCC's passes, which change no diagnostic.
+        words = [word for word in shlex.split(command) if not word.startswith("-f")]
         flags = [*words[1:words.index("-o")], "-iquote", str(sources[0].parent), *QUIRKS]
         name = "-".join(sources[0].relative_to(ROOT).parts)
         units.append(Unit(sources, flags, build / "tidy" / name))
