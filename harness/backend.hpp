@@ -24,6 +24,7 @@ struct Knob {
   std::string name;
   std::vector<std::int64_t> values;  // the first is the default; a value listed twice is drawn twice as often
   std::vector<std::string> needs;    // if not empty, it has no effect while all of these are at their defaults
+  std::string family;                // knobs that pay only when turned together share one
 };
 
 // A launch ends at whichever limit comes first, and runs at least one iteration.

@@ -19,12 +19,22 @@ bool may_warm(const Test& test, int thread, int location) {
                      [&](const Instruction& step) { return step.reads() && step.address.location == location; });
 }
 
+std::string family_of(std::string_view knob) {
+  for (const std::string_view pace : {"steps", "period", "beat", "realign", "tally_first", "instances"}) {
+    if (knob == pace) return "pace";
+  }
+  if (knob.starts_with("noise") || knob.starts_with("traffic")) return "traffic";
+  if (knob.ends_with(".delay") || knob == "jitter") return "delays";
+  return knob.ends_with(".shuffle") || knob.ends_with(".stride") ? "addresses" : "";
+}
+
 }  // namespace
 
 GpuKnobs::GpuKnobs(const Test& test, const engine::Layout& layout) {
   add_launch_knobs(layout);
   for (int thread = 0; thread < std::ssize(test.threads); ++thread) add_thread_knobs(test, layout, thread);
   for (int location = 0; location < std::ssize(test.locations); ++location) add_location_knobs(location);
+  for (Knob& knob : knobs_) knob.family = family_of(knob.name);
 }
 
 void GpuKnobs::add(std::string name, Values values, Setter setter) {
@@ -44,7 +54,8 @@ void GpuKnobs::add_launch_knobs(const engine::Layout& layout) {
   field("layout", &S::layout_seed, {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11});
   field("padding", &S::padding, {4096, 0, 128, 512, 1024, 2048, 8192, 12416});
   field("jitter", &S::jitter, {100, 0, 0, 30, 200, 400, 800, 1500, 3000, 6000, 12000});
-  field("beat", &S::beat, {2048, 0, 0, 0, 512, 1024, 2560, 3072, 3584, 4096, 4608, 5120, 6144, 8192});
+  field("beat", &S::beat,
+        {2048, 0, 0, 0, 512, 1024, 1536, 2560, 3072, 3584, 4096, 4608, 5120, 5632, 6144, 6656, 7168, 8192, 9216});
   field("period", &S::period, {0, 200, 400, 600, 800, 1000, 1300, 1700, 2400});
   knobs_.back().needs = {"steps"};
   field("tally_first", &S::tally_first, {0, 1});

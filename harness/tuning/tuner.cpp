@@ -14,7 +14,7 @@ constexpr std::size_t most_leaders = 12;
 // few launches are both marked down.
 double score(const Yield& yield) {
   const auto sightings = static_cast<double>(yield.warps > 0 ? yield.warps : yield.sightings);
-  return (sightings - 0.5 * std::sqrt(sightings)) / yield.seconds * (1 - 0.03 / yield.launches);
+  return (sightings - 0.5 * std::sqrt(sightings)) / yield.seconds * (1 - 0.01 / yield.launches);
 }
 
 bool is_turned(const Knob& knob, const StressSettings& stress) {
@@ -68,14 +68,18 @@ StressSettings Tuner::explore() {
     openings_.pop_front();
     return opening;
   }
-  if (leaders_.empty()) return chance(75) ? borrow() : draw();
+  if (leaders_.empty()) {
+    // A rare outcome needs many trials even under the right setting, which most changes would spoil.
+    if (const ProfileEntry* proven = chance(50) ? rare_entry(85) : nullptr) return complete(proven->stress);
+    return chance(75) ? borrow() : draw();
+  }
   // Restarts, which keep the search from settling on the first hill that it finds.
   if (chance(12)) return chance(50) ? borrow() : draw();
   if (chance(15)) {
     const StressSettings other = chance(50) ? leaders_[below(leaders_.size())].stress : borrow();
     return cross(leader(), other);
   }
-  return mutate(leader());
+  return chance(30) ? redraw_family(leader()) : mutate(leader());
 }
 
 void Tuner::record(const StressSettings& stress, const Yield& yield) {
@@ -114,6 +118,16 @@ StressSettings Tuner::mutate(StressSettings stress) {
   return stress;
 }
 
+// More steps need a longer beat, and a hot spot needs traffic: one turn at a time would never get there.
+StressSettings Tuner::redraw_family(StressSettings stress) {
+  const std::string family = knobs_.empty() ? "" : knobs_[below(knobs_.size())].family;
+  if (family.empty()) return mutate(std::move(stress));
+  for (const Knob& knob : knobs_) {
+    if (knob.family == family && chance(60)) stress[knob.name] = knob.values[below(knob.values.size())];
+  }
+  return stress;
+}
+
 // Most knobs slow a round down, so most draws turn only some of them.
 StressSettings Tuner::draw() {
   const int turned_percent = 15 + static_cast<int>(below(60));
@@ -130,8 +144,15 @@ StressSettings Tuner::cross(StressSettings first, const StressSettings& second) 
   return first;
 }
 
-// From this shape, another placement of it, or any shape; and leaning to what showed the rarest outcomes.
 StressSettings Tuner::borrow() {
+  const ProfileEntry* entry = rare_entry(70);
+  if (entry == nullptr) return draw();
+  StressSettings stress = complete(entry->stress);
+  while (chance(65)) stress = mutate(std::move(stress));
+  return stress;
+}
+
+const ProfileEntry* Tuner::rare_entry(int leaning_percent) {
   std::vector<const ProfileEntry*> offers;
   const auto gather = [&](const auto& lends) {
     for (const auto& [shape, entries] : experience_->shapes) {
@@ -142,16 +163,14 @@ StressSettings Tuner::borrow() {
   if (chance(40)) gather([&](const std::string& shape) { return shape == shape_; });
   if (offers.empty() && chance(50)) gather([&](const std::string& shape) { return same_accesses(shape, shape_); });
   if (offers.empty()) gather([](const std::string&) { return true; });
-  if (offers.empty()) return draw();
+  if (offers.empty()) return nullptr;
 
   const ProfileEntry* rarest = offers[below(offers.size())];
-  while (chance(70)) {
+  while (chance(leaning_percent)) {
     const ProfileEntry* other = offers[below(offers.size())];
     if (other->rate < rarest->rate) rarest = other;
   }
-  StressSettings stress = complete(rarest->stress);
-  while (chance(65)) stress = mutate(std::move(stress));
-  return stress;
+  return rarest;
 }
 
 const StressSettings& Tuner::leader() {

@@ -22,6 +22,9 @@ struct Yield {
   std::uint64_t warps = 0;  // with a sighting; 0 on a CPU
 
   [[nodiscard]] double rate() const { return seconds > 0 ? static_cast<double>(sightings) / seconds : 0; }
+  [[nodiscard]] double share() const {
+    return iterations > 0 ? static_cast<double>(sightings) / static_cast<double>(iterations) : 0;
+  }
   Yield& operator+=(const Yield& other);
 };
 
@@ -59,7 +62,10 @@ class Tuner {
   [[nodiscard]] bool has_effect(const Knob& knob, const StressSettings& stress) const;
   [[nodiscard]] StressSettings draw();
   [[nodiscard]] StressSettings cross(StressSettings first, const StressSettings& second);
+  [[nodiscard]] StressSettings redraw_family(StressSettings stress);
   [[nodiscard]] StressSettings borrow();
+  // From this shape, another placement of it, or any shape; leaning to what showed the rarest outcomes. Null if none.
+  [[nodiscard]] const ProfileEntry* rare_entry(int leaning_percent);
   [[nodiscard]] const StressSettings& leader();
 
   std::vector<Knob> knobs_;
