@@ -85,13 +85,14 @@ std::optional<std::size_t> PreparationPool::job_to_start() const {
 }
 
 // A full batch costs least. But the device should start soon, have its next tests before it needs them, and have few
-// left when the compilers end.
+// left when the compilers end. Even so, a batch gathers for longer than the disassembler takes to start.
 bool PreparationPool::is_batch_due() const {
   if (unaudited_.empty()) return false;
   if (unaudited_.size() >= disassembly_batch || (unstarted_.empty() && in_work_.empty())) return true;
   const Seconds past = Clock::now() - start_;
   const Seconds to_come = past * unstarted_.size() / (jobs_.size() - unstarted_.size());
-  const Seconds patience = std::clamp(std::min(past, to_come) / 3, Seconds{0.3}, Seconds{3});
+  const Seconds worthwhile = std::max(std::min(past, to_come) / 3, 2 * quickest_batch_.value_or(Seconds{0}));
+  const Seconds patience = std::clamp(worthwhile, Seconds{0.3}, Seconds{3});
   return (device_waits_ || ready_.size() < unaudited_.size()) && Clock::now() - unaudited_since_ > patience;
 }
 
@@ -131,12 +132,15 @@ void PreparationPool::prepare(std::size_t job, Lock& lock) {
 void PreparationPool::audit_batch(Lock& lock) {
   std::vector<std::size_t> batch = std::exchange(unaudited_, {});
   std::ranges::sort(batch);
+  const Clock::time_point start = Clock::now();
   work_on(batch.front(), lock, [&] {
     std::vector<std::string_view> cubins;
     for (const std::size_t job : batch)
       std::ranges::copy(slots_[job].prepared->executable->cubins_to_audit(), std::back_inserter(cubins));
     disassemble_ahead(cubins);
   });
+  const Seconds took = Clock::now() - start;
+  if (batch.size() > 1) quickest_batch_ = std::min(quickest_batch_.value_or(took), took);
   for (const std::size_t job : batch) {
     if (closing_) return;
     work_on(job, lock, [&] { slots_[job].prepared->audit = slots_[job].prepared->executable->audit(); });

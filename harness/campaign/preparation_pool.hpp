@@ -71,6 +71,7 @@ class PreparationPool {
   std::map<std::size_t, Clock::time_point> in_work_;  // and since when
   std::vector<std::size_t> unaudited_;
   Clock::time_point unaudited_since_;
+  std::optional<Seconds> quickest_batch_;  // mostly the disassembler's start
   std::set<std::size_t> ready_;
   std::map<std::string, bool> outlines_;  // that have been started, and whether a job of it is compiled
   std::deque<std::pair<std::size_t, SparesTask>> spares_;  // with their jobs

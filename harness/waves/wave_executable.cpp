@@ -43,6 +43,10 @@ class WaveExecutable final : public Executable {
   }
 
   [[nodiscard]] std::vector<Knob> knobs() const override { return knobs_; }
+  [[nodiscard]] std::vector<std::string_view> cubins_to_audit() const override {
+    if (std::ranges::any_of(images_, is_ptx)) return {};
+    return {images_.begin(), images_.end()};
+  }
   [[nodiscard]] std::optional<Audit> audit() const override {
     try {
       std::string sass;
