@@ -36,12 +36,21 @@ std::vector<PreparedControl> prepare_controls(const Job& job, std::span<const Ju
   return controls;
 }
 
-// Between two blocks, nearly any weakening shows.
+// Pieces collide anywhere, and between two blocks nearly any weakening shows.
 bool first_control_should_do(const Test& test, const Control& first) {
+  if (first.kind == ControlKind::split) return true;
   if (test.threads.size() != 2 || first.kind != ControlKind::weakened) return false;
   const Placement& one = test.threads.front().placement;
   const Placement& other = test.threads.back().placement;
   return reaches(Scope::gpu, one, other) && !reaches(Scope::cta, one, other);
+}
+
+// How many are worth compiling before any has run. A swapped twin is a last resort.
+std::size_t controls_likely_needed(const Test& test, std::span<const JudgedControl> twins) {
+  if (first_control_should_do(test, twins.front().control)) return 1;
+  const auto is_swapped = [](const JudgedControl& twin) { return twin.control.kind == ControlKind::swapped; };
+  const auto first_swapped = std::ranges::find_if(twins, is_swapped);
+  return first_swapped == twins.begin() ? twins.size() : first_swapped - twins.begin();
 }
 
 PreparedTest prepare(const Job& job, Backend& backend, bool spares_can_wait) {
@@ -59,15 +68,16 @@ PreparedTest prepare(const Job& job, Backend& backend, bool spares_can_wait) {
   const std::vector<JudgedControl> twins = choose_controls(job.test, prepared.judge, scopes);
   if (twins.empty()) return prepared;
   std::string refusal;
-  const auto rest = [&job, &backend, twins] {
+  const std::size_t at_once = spares_can_wait ? 1 : controls_likely_needed(job.test, twins);
+  const auto rest = [&job, &backend, twins, at_once] {
     std::string ignored;
-    return prepare_controls(job, std::span{twins}.subspan(1), backend, ignored);
+    return prepare_controls(job, std::span{twins}.subspan(at_once), backend, ignored);
   };
-  prepared.controls = prepare_controls(job, std::span{twins}.first(1), backend, refusal);
-  if (!prepared.controls.empty() && (spares_can_wait || first_control_should_do(job.test, twins.front().control))) {
-    if (twins.size() > 1) prepared.spare_controls = rest;
-  } else {
-    for (PreparedControl& control : rest()) prepared.controls.push_back(std::move(control));
+  prepared.controls = prepare_controls(job, std::span{twins}.first(at_once), backend, refusal);
+  if (prepared.controls.empty()) {
+    prepared.controls = rest();
+  } else if (at_once < twins.size()) {
+    prepared.spare_controls = rest;
   }
   if (prepared.controls.empty()) throw Unsupported{"its control cannot run: " + refusal};
   return prepared;

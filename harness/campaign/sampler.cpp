@@ -53,17 +53,18 @@ void Sampler::tune(const Effort& effort, const Interruption& interrupted) {
     const Yield yield = launch(stress, std::min(time, time_left), effort.iterations);
     if (best != nullptr)
       exploring_credit += yield.seconds * (exploring_share(progress, tuner_.has_settled()) - (explores ? 1 : 0));
-    tuner_.record(stress, yield);
+    tuner_.record(stress, net_of_overhead(yield));
   });
 }
 
-void Sampler::follow(const StressSettings& stress, bool vary, const Effort& effort, const Interruption& interrupted) {
+void Sampler::follow(const StressSettings& stress, double straying_share, const Effort& effort,
+                     const Interruption& interrupted) {
   const Seconds trial = executable_->trial_time();
   const StressSettings whole = tuner_.complete(stress);
   repeat(effort, interrupted, [&](double /*progress*/, Seconds time_left) {
-    if (vary && total_.seconds - followed_.seconds < followed_.seconds / 3 && followed_.launches > 1) {
+    if (total_.seconds - followed_.seconds < straying_share * total_.seconds && followed_.launches > 1) {
       const StressSettings other = random_() % 2 == 0 ? tuner_.mutate(whole) : tuner_.explore();
-      tuner_.record(other, launch(other, std::min(trial, time_left), effort.iterations));
+      tuner_.record(other, net_of_overhead(launch(other, std::min(trial, time_left), effort.iterations)));
     } else {
       followed_ += launch(whole, std::min(trial * std::min(2 + followed_.launches, 24), time_left), effort.iterations);
     }
@@ -77,6 +78,8 @@ Yield Sampler::launch(const StressSettings& stress, Seconds time, std::uint64_t 
               .seconds = Seconds{std::chrono::steady_clock::now() - start}.count(),
               .launches = 1,
               .warps = sample.target_warps};
+  if (const Seconds beyond = Seconds{yield.seconds} - time; beyond > Seconds{0})
+    overhead_ = std::min(overhead_.value_or(beyond), beyond);
   voided_in_a_row_ = sample.iterations == 0 ? voided_in_a_row_ + 1 : 0;
   if (voided_in_a_row_ == most_voided_in_a_row) {
     throw RunError{"the barrier between rounds timed out in launch after launch",
@@ -95,6 +98,12 @@ Yield Sampler::launch(const StressSettings& stress, Seconds time, std::uint64_t 
     confirm_hang(stress, std::min(time, Seconds{yield.seconds}));
   if (!first_seconds_ && (is_shown || (hang_ && total_.sightings > 0)))
     first_seconds_ = total_.seconds + confirming_.count();
+  return yield;
+}
+
+// Starting a launch takes a good part of a trial and little of a leader's long launch, so no small gain would show.
+Yield Sampler::net_of_overhead(Yield yield) const {
+  yield.seconds -= std::min(overhead_.value_or(Seconds{0}).count(), yield.seconds / 4);
   return yield;
 }
 

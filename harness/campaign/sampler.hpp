@@ -32,8 +32,9 @@ class Sampler {
   void watch_for_hangs() { watches_for_hangs_ = true; }
   // Searches for the best settings, and spends more and more of the time under them.
   void tune(const Effort& effort, const Interruption& interrupted);
-  // Runs under `stress`. If `vary`, some launches stray from it, since a real bug may need other timing than a control.
-  void follow(const StressSettings& stress, bool vary, const Effort& effort, const Interruption& interrupted);
+  // Runs under `stress`. That share of the time strays from it, since a real bug may need other timing than a control.
+  void follow(const StressSettings& stress, double straying_share, const Effort& effort,
+              const Interruption& interrupted);
   // For when follow() is to be given other settings.
   void forget_followed() { followed_ = {}; }
 
@@ -51,6 +52,7 @@ class Sampler {
   // `step(progress, time_left)` makes a launch; progress goes from 0 to 1.
   void repeat(const Effort& effort, const Interruption& interrupted, const std::function<void(double, Seconds)>& step);
   Yield launch(const StressSettings& stress, Seconds time, std::uint64_t iteration_limit);
+  [[nodiscard]] Yield net_of_overhead(Yield yield) const;
   void confirm_hang(const StressSettings& stress, Seconds time);
 
   std::unique_ptr<Executable> executable_;
@@ -62,6 +64,7 @@ class Sampler {
   Yield followed_;
   std::uint64_t rounds_ = 0;
   std::optional<double> first_seconds_;
+  std::optional<Seconds> overhead_;  // the least by which a launch has outlasted its time
   int voided_in_a_row_ = 0;
   bool watches_for_hangs_ = false;
   std::optional<HangResult> hang_;

@@ -10,17 +10,20 @@ namespace dogcat {
 namespace {
 
 constexpr std::size_t remembered_entries = 24;
-
-double chance_per_iteration(const Yield& yield) {
-  return yield.iterations == 0 ? 0 : static_cast<double>(yield.sightings) / static_cast<double>(yield.iterations);
-}
+constexpr double comfortable_sightings = 100;
 
 // How often the test would show its outcome within `effort`, were it as weak as the control.
 double foreseen_sightings(const Yield& control, const Effort& effort) {
-  const double chance = chance_per_iteration(control);
+  const double chance = control.share();
   const double by_time =
       std::max(control.rate() * effort.time.count(), chance * static_cast<double>(effort.least_iterations));
   return std::min(by_time, chance * static_cast<double>(effort.iterations));
+}
+
+// It has hardly fired, or would not within the iterations that the test is to have.
+bool is_faint(const Yield& control, const Effort& effort) {
+  return std::min(static_cast<double>(control.sightings), control.share() * static_cast<double>(effort.iterations)) <
+         comfortable_sightings;
 }
 
 // A swapped control fires when the other threads run, in any order, between the two accesses that changed places.
@@ -30,6 +33,20 @@ StressSettings wide_window(const Test& test, const Test& twin) {
     const std::string name = "P" + std::to_string(thread);
     if (test.threads[thread] != twin.threads[thread]) stress[name + ".gap"] = 1000;
   }
+  return stress;
+}
+
+// A control that has lost a release fires while the reader is early. But a lost acquire shows only to a reader that
+// comes late, and has the old data in its cache. Empty if the thread reads no global memory.
+std::optional<StressSettings> late_reader(const Test& test, std::size_t thread) {
+  const std::string name = "P" + std::to_string(thread);
+  StressSettings stress;
+  for (const Instruction& step : test.threads[thread].code) {
+    if (step.reads() && test.locations[step.address.location].space == Space::global)
+      stress[name + ".warm_L" + std::to_string(step.address.location)] = 1;
+  }
+  if (stress.empty()) return std::nullopt;
+  stress.insert({{name + ".delay", 4000}, {"quiet_poll", 1}, {"blocks_per_sm", 1}, {"instances", 32}});
   return stress;
 }
 
@@ -60,6 +77,10 @@ TestRun::TestRun(const Test& test, PreparedTest prepared, Profile& experience, s
       spare_controls_{std::move(prepared.spare_controls)} {
   sampler_.watch_for_hangs();
   add_controls(std::move(prepared.controls));
+  if (controls_.empty()) return;
+  for (std::size_t thread = 0; thread < test.threads.size(); ++thread) {
+    if (const std::optional<StressSettings> stress = late_reader(test, thread)) sampler_.suggest(*stress);
+  }
 }
 
 void TestRun::add_controls(std::vector<PreparedControl> controls) {
@@ -87,13 +108,25 @@ void TestRun::run(const Effort& effort, Seconds control_patience, const Interrup
     stress_.reset();
     sampler_.forget_followed();
   }
-  if (!controls_.empty() && !stress_) find_control(effort, control_patience, interrupted);
+  if (!controls_.empty() && !stress_) {
+    find_control(effort, control_patience, interrupted);
+    // A more telling control that fired too seldom still knows where a small fault would show.
+    for (std::size_t index = chosen_; index-- > 0;) {
+      if (const Trial* best = controls_[index].sampler.tuner().best()) sampler_.suggest(best->stress);
+    }
+  }
   if (replay_ || stress_) {
-    sampler_.follow(replay_ ? *replay_ : stress_->stress, !replay_, effort, interrupted);
+    sampler_.follow(replay_ ? *replay_ : stress_->stress, straying_share(effort), effort, interrupted);
   } else {
     sampler_.tune(effort, interrupted);
   }
   remember(sampler_);
+}
+
+// A coarse control fires under almost any setting, so its own says little about where a smaller fault would show.
+double TestRun::straying_share(const Effort& effort) const {
+  if (replay_) return 0;
+  return chosen_ > 0 && stress_ && !is_faint(stress_->yield, effort) ? 0.75 : 0.25;
 }
 
 std::optional<Trial> TestRun::control_setting(const Sampler& control) const {
@@ -103,7 +136,6 @@ std::optional<Trial> TestRun::control_setting(const Sampler& control) const {
 
 // Each control gets a short turn, the most telling first, until one fires often enough. Turns double while none does.
 void TestRun::find_control(const Effort& effort, Seconds patience, const Interruption& interrupted) {
-  constexpr double comfortable_sightings = 100;
   auto start = std::chrono::steady_clock::now();
   Seconds turn = std::min(std::clamp(effort.time / 4, Seconds{0.01}, Seconds{0.04}),
                           patience / static_cast<double>(controls_.size()));
@@ -113,9 +145,9 @@ void TestRun::find_control(const Effort& effort, Seconds patience, const Interru
       const Seconds left = patience - (std::chrono::steady_clock::now() - start);
       if ((!first_turns && left <= Seconds{0}) || interrupted()) return;
       const Effort slice{first_turns ? turn : std::min(turn, left)};
-      replay_ ? controls_[index].sampler.follow(*replay_, false, slice, interrupted)
+      replay_ ? controls_[index].sampler.follow(*replay_, 0, slice, interrupted)
               : controls_[index].sampler.tune(slice, interrupted);
-      if (spare_controls_ && static_cast<double>(controls_[index].sampler.total().sightings) < comfortable_sightings) {
+      if (spare_controls_ && index + 1 == controls_.size() && is_faint(controls_[index].sampler.total(), effort)) {
         const auto compiling = std::chrono::steady_clock::now();
         add_spare_controls();
         start += std::chrono::steady_clock::now() - compiling;
@@ -136,7 +168,7 @@ void TestRun::find_control(const Effort& effort, Seconds patience, const Interru
     // The spares are likelier to fire than a second turn.
     if (awaits_spares_) return;
     // Every iteration of the control shows the outcome, or nearly: only more iterations of the test could help.
-    if (stress_ && chance_per_iteration(stress_->yield) > 0.01) return;
+    if (stress_ && stress_->yield.share() > 0.01) return;
   }
 }
 
@@ -147,7 +179,7 @@ void TestRun::remember(const Sampler& sampler) {
 }
 
 double TestRun::expected_sightings() const {
-  return stress_ ? chance_per_iteration(stress_->yield) * static_cast<double>(sampler_.followed().iterations) : 0;
+  return stress_ ? stress_->yield.share() * static_cast<double>(sampler_.followed().iterations) : 0;
 }
 
 bool TestRun::wants_more_time() const {

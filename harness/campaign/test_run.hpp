@@ -35,6 +35,7 @@ class TestRun {
   void add_controls(std::vector<PreparedControl> controls);
   bool add_spare_controls();  // false if they are not ready
   void find_control(const Effort& effort, Seconds patience, const Interruption& interrupted);
+  [[nodiscard]] double straying_share(const Effort& effort) const;
   [[nodiscard]] std::optional<Trial> control_setting(const Sampler& control) const;
   [[nodiscard]] double expected_sightings() const;
   void remember(const Sampler& sampler);

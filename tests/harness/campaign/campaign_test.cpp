@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <numeric>
 
 #include "harness/campaign/budget.hpp"
 #include "litmus/catalog/selection.hpp"
@@ -16,19 +17,21 @@ namespace {
 class ScriptedBackend final : public Backend {
  public:
   using Behaviour = std::function<std::uint64_t(bool ordered, const Launch&)>;
-  explicit ScriptedBackend(Behaviour behave) : behave_{std::move(behave)} {}
+  explicit ScriptedBackend(Behaviour behave, std::vector<Knob> knobs = {{"delay", {0, 1, 2}}})
+      : behave_{std::move(behave)}, knobs_{std::move(knobs)} {}
 
   [[nodiscard]] DeviceInfo device() const override { return {.kind = "gpu", .arch = "scripted"}; }
   [[nodiscard]] std::uint64_t default_iterations() const override { return 1000; }
   [[nodiscard]] std::unique_ptr<Executable> prepare(const dogcat::Test& test, OutcomePredicate /*is_target*/) override {
     const auto& writer = test.threads.front().code;
-    return std::make_unique<Script>(behave_, writer.back().order == Order::release);
+    return std::make_unique<Script>(behave_, knobs_, writer.back().order == Order::release);
   }
 
  private:
   struct Script final : Executable {
-    Script(Behaviour behaviour, bool is_ordered) : behave{std::move(behaviour)}, ordered{is_ordered} {}
-    [[nodiscard]] std::vector<Knob> knobs() const override { return {{"delay", {0, 1, 2}}}; }
+    Script(Behaviour behaviour, std::vector<Knob> knobs, bool is_ordered)
+        : behave{std::move(behaviour)}, offered{std::move(knobs)}, ordered{is_ordered} {}
+    [[nodiscard]] std::vector<Knob> knobs() const override { return offered; }
     [[nodiscard]] std::optional<Audit> audit() const override { return std::nullopt; }
     [[nodiscard]] Sample run(const Launch& launch) override {
       const std::uint64_t iterations = std::min<std::uint64_t>(launch.iterations, 1000);
@@ -38,10 +41,25 @@ class ScriptedBackend final : public Backend {
       return sample;
     }
     Behaviour behave;
+    std::vector<Knob> offered;
     bool ordered;
   };
 
   Behaviour behave_;
+  std::vector<Knob> knobs_;
+};
+
+// A weakened twin reads stale data `weakened_sightings` times a launch.
+struct SwapsShowMost final : Backend {
+  explicit SwapsShowMost(std::uint64_t weakened_sightings)
+      : in_order{[=](bool ordered, const Launch&) { return ordered ? 0 : weakened_sightings; }} {}
+  [[nodiscard]] DeviceInfo device() const override { return in_order.device(); }
+  [[nodiscard]] std::uint64_t default_iterations() const override { return 1000; }
+  [[nodiscard]] std::unique_ptr<Executable> prepare(const dogcat::Test& test, OutcomePredicate is_target) override {
+    return (test.threads.front().code.front().address.location == 0 ? in_order : swapped).prepare(test, is_target);
+  }
+  ScriptedBackend in_order;
+  ScriptedBackend swapped{[](bool, const Launch&) { return 200; }};
 };
 
 struct Recorder final : CampaignObserver {
@@ -58,10 +76,13 @@ struct Recorder final : CampaignObserver {
   std::size_t audited = 0;
 };
 
+std::vector<Job> ordered_message() {
+  return {{select_tests(std::vector<std::string>{"classic/MP-acquire_release-gpu-two_blocks"}).at(0)}};
+}
+
 void run_ordered_test(const ScriptedBackend::Behaviour& behave, Recorder& recorder,
                       const CampaignOptions& options = {.iterations = 12'345}) {
-  const std::vector<Job> jobs{
-      {select_tests(std::vector<std::string>{"classic/MP-acquire_release-gpu-two_blocks"}).at(0)}};
+  const std::vector<Job> jobs = ordered_message();
   ScriptedBackend backend{behave};
   run_campaign(jobs, backend, options, recorder);
 }
@@ -101,18 +122,51 @@ TEST(Campaign, APlantedFaultIsInTheCodeThatRunsButNotInTheTestThatIsGraded) {
   EXPECT_TRUE(recorder.last.control) << "it runs under the ordinary controls";
 }
 
+TEST(Campaign, AGuardedTestAlsoMeetsALateReaderWithAWarmCache) {
+  // No draw or mutation gives this delay.
+  ScriptedBackend backend{[](bool ordered, const Launch& launch) {
+                            const bool is_late = launch.stress.at("P1.delay") > 0;
+                            return !ordered || (is_late && launch.stress.at("P1.warm_L0") == 1) ? 200 : 0;
+                          },
+                          {{"P1.delay", {0}}, {"P1.warm_L0", {0}}}};
+  const std::vector<Job> jobs = ordered_message();
+  Recorder recorder;
+  run_campaign(jobs, backend, {.iterations = 1'000'000}, recorder);
+  EXPECT_EQ(recorder.last.failure, FailureKind::forbidden);
+}
+
+TEST(Campaign, AControlThatIsTooRareForTheIterationsGivesWayToASwappedOne) {
+  SwapsShowMost backend{1};
+  const std::vector<Job> jobs = ordered_message();
+  Recorder recorder;
+  run_campaign(jobs, backend, {.iterations = 1000}, recorder);
+  EXPECT_EQ(recorder.last.status, Status::pass);
+  EXPECT_EQ(recorder.last.control.value().kind, ControlKind::swapped);
+}
+
+TEST(Campaign, TheSettingOfAControlThatFiredOnceIsTriedBesideThatOfACoarserOne) {
+  std::vector<std::int64_t> delays(100'000);
+  std::iota(delays.begin(), delays.end(), 0);
+  std::int64_t lucky_delay = 0;
+  const auto behave = [&](bool ordered, const Launch& launch) {
+    const std::int64_t delay = launch.stress.at("delay");
+    if (ordered) return delay != 0 && delay == lucky_delay ? 200 : 0;
+    if (lucky_delay != 0 || delay == 0) return 0;
+    lucky_delay = delay;
+    return 1;
+  };
+  SwapsShowMost backend{0};
+  backend.in_order = ScriptedBackend{behave, {{"delay", delays}}};
+  const std::vector<Job> jobs = ordered_message();
+  Recorder recorder;
+  run_campaign(jobs, backend, {.iterations = 1'000'000}, recorder);
+  EXPECT_EQ(recorder.last.control.value().kind, ControlKind::swapped);
+  EXPECT_EQ(recorder.last.failure, FailureKind::forbidden);
+}
+
 TEST(Campaign, ASilentOneStepControlGivesWayToTheSpareOnes) {
-  struct OnlySwapsShow final : Backend {
-    [[nodiscard]] DeviceInfo device() const override { return silent.device(); }
-    [[nodiscard]] std::uint64_t default_iterations() const override { return 1000; }
-    [[nodiscard]] std::unique_ptr<Executable> prepare(const dogcat::Test& test, OutcomePredicate is_target) override {
-      return (test.threads.front().code.front().address.location == 0 ? silent : loud).prepare(test, is_target);
-    }
-    ScriptedBackend silent{[](bool, const Launch&) { return 0; }};
-    ScriptedBackend loud{[](bool, const Launch&) { return 200; }};
-  } backend;
-  const std::vector<Job> jobs{
-      {select_tests(std::vector<std::string>{"classic/MP-acquire_release-gpu-two_blocks"}).at(0)}};
+  SwapsShowMost backend{0};
+  const std::vector<Job> jobs = ordered_message();
   // Under a budget they are compiled in the background.
   for (const CampaignOptions& options :
        {CampaignOptions{.iterations = 5000}, {.iterations = 5000, .budget = Seconds{60}}, {.budget = Seconds{1}}}) {
