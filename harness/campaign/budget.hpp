@@ -43,12 +43,13 @@ struct Slice {
   bool ends_when_shown = false;
 };
 
-// Time goes to tests with no clear answer: first those with a silent control, and silent ones whose like, in shape or
-// in strength, have shown theirs. Guarded tests share a tenth. Shown ones get only what nothing else wants.
+// Time goes to tests with no clear answer: first those with a silent control, and silent ones whose like, in shape and
+// in some link, have shown theirs. Guarded tests share a tenth. Shown ones get only what nothing else wants.
 class BudgetPlanner {
  public:
   void add(std::size_t job, const Test& test);
-  void record(std::size_t job, Standing standing, Seconds spent);
+  // `share` is that of its iterations so far which showed its outcome.
+  void record(std::size_t job, Standing standing, Seconds spent, double share = 0);
   void remove(std::size_t job) { entries_.erase(job); }
 
   // For the test that is furthest behind its share. Empty if there is no test.
@@ -57,14 +58,17 @@ class BudgetPlanner {
  private:
   struct Group {
     int shown = 0;
+    int seldom_shown = 0;
     int all = 0;
+    // A few successes already show that a kind is within reach.
+    [[nodiscard]] double promise() const { return (shown + 0.25) / (all + 1.0); }
   };
 
   struct Entry {
-    Group* by_shape;
-    Group* by_strength;
-    Group* by_links;
+    Group* by_shape = nullptr;
+    std::vector<Group*> by_link;
     Standing standing = Standing::silent;
+    bool is_seldom_shown = false;
     Seconds spent{0};
   };
 

@@ -167,7 +167,8 @@ class Campaign {
       observer_.progressed(job, run.total().iterations);
       return stop_requested() || is_out_of_time();
     });
-    planner_.record(job, run.standing(backend_.default_iterations()), std::chrono::steady_clock::now() - start);
+    planner_.record(job, run.standing(backend_.default_iterations()), std::chrono::steady_clock::now() - start,
+                    run.total().share());
     if (run.exhausted()) planner_.remove(job);
     TestResult result = run.result();
     result.complete = !stopped_;

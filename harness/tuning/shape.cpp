@@ -1,11 +1,9 @@
 #include "harness/tuning/shape.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <map>
-#include <set>
 #include <utility>
 
 #include "litmus/syntax/printer.hpp"
@@ -69,32 +67,20 @@ bool same_accesses(std::string_view first, std::string_view second) {
   return first.empty() && second.empty();
 }
 
-std::string strength_of(const Test& test) {
-  std::string strength;
-  for (const Thread& thread : test.threads) {
-    for (const Instruction& step : thread.code) {
-      if (!step.accesses_memory() && step.opcode != Opcode::fence) continue;
-      strength += fmt::format("{}.{}.{} ", step.accesses_memory() ? access_shape(test, step) : "F",
-                              to_string(step.order), to_string(step.scope));
+std::vector<std::string> links_of(const Test& test) {
+  const std::string shape = shape_of(test);
+  std::vector<std::string> links;
+  for (std::size_t thread = 0; thread < test.threads.size(); ++thread) {
+    const std::vector<Instruction>& code = test.threads[thread].code;
+    if (code.size() < 2) continue;
+    std::string& link = links.emplace_back(fmt::format("{} P{}", shape, thread));
+    for (const Instruction& step : code) {
+      if (step.accesses_memory() || step.opcode == Opcode::fence)
+        link +=
+            fmt::format(" {}{}.{}", step.accesses_memory() ? "" : "F.", to_string(step.order), to_string(step.scope));
     }
-    strength += '|';
   }
-  return strength;
-}
-
-std::string links_of(const Test& test) {
-  std::set<std::string> links;
-  for (const Thread& thread : test.threads) {
-    std::string fences;
-    std::string accesses;
-    for (const Instruction& step : thread.code) {
-      const std::string ordering = fmt::format("{}.{} ", to_string(step.order), to_string(step.scope));
-      if (step.opcode == Opcode::fence) fences += ordering;
-      if (step.accesses_memory()) accesses += ordering;
-    }
-    if (thread.code.size() > 1) links.insert(fences.empty() ? accesses : "fence." + fences);
-  }
-  return fmt::format("{}", fmt::join(links, "|"));
+  return links;
 }
 
 }  // namespace dogcat

@@ -3,6 +3,7 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "litmus/ir/test.hpp"
 
@@ -14,10 +15,8 @@ namespace dogcat {
 // Whether two shapes differ only in where their threads are placed.
 [[nodiscard]] bool same_accesses(std::string_view first, std::string_view second);
 
-// The other half: the accesses with their orderings, scopes and fences, wherever the threads are placed.
-[[nodiscard]] std::string strength_of(const Test& test);
-
-// Coarser still, and common to many shapes: the kinds of ordering that stand between a thread's accesses.
-[[nodiscard]] std::string links_of(const Test& test);
+// For each thread with something to reorder: its place in the shape, and its orderings, scopes and fences. Tests with
+// a link in common can show their outcomes in the same way.
+[[nodiscard]] std::vector<std::string> links_of(const Test& test);
 
 }  // namespace dogcat

@@ -5,6 +5,7 @@
 #include "harness/tuning/tuner.hpp"
 #include "litmus/catalog/selection.hpp"
 #include "litmus/support/error.hpp"
+#include "litmus/syntax/parser.hpp"
 
 namespace dogcat {
 namespace {
@@ -33,6 +34,42 @@ TEST(Tuner, ClimbsToASettingThatRandomDrawsWouldMiss) {
     tuner.record(stress, {sightings, 1'000'000, 1, 1});
   }
   for (const auto& [name, value] : tuner.best()->stress) EXPECT_EQ(value, 5) << name;
+}
+
+TEST(Tuner, TurnsAFamilyOfKnobsTogether) {
+  const auto finds_the_peak = [](const std::string& family, std::uint64_t seed) {
+    std::vector<Knob> knobs;
+    for (const char* name : {"a", "b", "c", "d"}) knobs.push_back({name, {0, 2, 2}, {}, family});
+    for (int other = 0; other < 20; ++other) knobs.push_back({"x" + std::to_string(other), {0, 1, 2, 3}});
+    const Profile nothing;
+    Tuner tuner{knobs, nothing, "shape", seed};
+    const StressSettings peak = tuner.complete({{"a", 2}, {"b", 2}, {"c", 2}, {"d", 2}});
+    for (int trial = 0; trial < 1500; ++trial) {
+      const StressSettings stress = tuner.explore();
+      if (stress == peak) return true;
+      tuner.record(stress, {.sightings = tuner.abridge(stress).empty() ? 100U : 0U, .seconds = 1, .launches = 1});
+    }
+    return false;
+  };
+  int with_family = 0;
+  int without = 0;
+  for (std::uint64_t seed = 0; seed < 5; ++seed) {
+    with_family += finds_the_peak("pace", seed) ? 1 : 0;
+    without += finds_the_peak("", seed) ? 1 : 0;
+  }
+  EXPECT_GT(with_family, without);
+}
+
+TEST(Tuner, KeepsTryingWhatShowedARareOutcomeUnchanged) {
+  std::vector<Knob> knobs;
+  for (const char* name : {"a", "b", "c", "d"}) knobs.push_back({name, {0, 1, 2, 3, 4, 5, 6, 7}});
+  Profile profile;
+  for (int rank = 0; rank < 8; ++rank) profile.add("shape", {{{"a", rank}, {"b", 7}}, 1e8 / (1 << rank)}, 8);
+  Tuner tuner{knobs, profile, "shape", 1};
+  int rarest = 0;
+  for (int trial = 0; trial < 1000; ++trial) rarest += tuner.explore() == tuner.complete({{"a", 7}, {"b", 7}}) ? 1 : 0;
+  EXPECT_GT(rarest, 200);
+  EXPECT_LT(rarest, 500) << "other settings need their chance too";
 }
 
 TEST(Tuner, CountsAWarpOnce) {
@@ -89,21 +126,63 @@ TEST(Profile, AnythingElseIsRefused) {
   }
 }
 
-TEST(Budget, GoesMostlyToTheSilentTestAndIsNeverOverspent) {
-  const std::array standings{Standing::shown, Standing::silent, Standing::guarded};
+// Returns the seconds that each test got. After each of its slices, it stands as given.
+std::vector<double> spend_100_seconds(BudgetPlanner& planner, const std::vector<Standing>& standings) {
+  std::vector<double> spent(standings.size());
+  for (Seconds left{100}; left > Seconds{0};) {
+    const Slice slice = planner.next(left).value();
+    EXPECT_LE(slice.time, left);
+    planner.record(slice.job, standings.at(slice.job), slice.time);
+    spent.at(slice.job) += slice.time.count();
+    left -= slice.time;
+  }
+  return spent;
+}
+
+std::vector<double> spent_on_alike(const std::vector<Standing>& standings) {
   BudgetPlanner planner;
   for (std::size_t job = 0; job < standings.size(); ++job) {
     planner.add(job, built_in("classic/MP-relaxed-gpu-two_blocks"));
     planner.record(job, standings.at(job), Seconds{0.01});
   }
-  std::array<double, 3> spent{};
-  for (Seconds left{100}; left > Seconds{0};) {
-    const Slice slice = planner.next(left).value();
-    ASSERT_LE(slice.time, left);
-    planner.record(slice.job, standings.at(slice.job), slice.time);
-    spent.at(slice.job) += slice.time.count();
-    left -= slice.time;
-  }
+  return spend_100_seconds(planner, standings);
+}
+
+TEST(Budget, PrefersTheSilentTestThatSharesALinkWithAShownOne) {
+  const auto message = [](const std::string& store, const std::string& load) {
+    return parse_test("PTX t { x=0; y=0; } P0@cta 0 | P1@cta 1; st.relaxed.gpu x, 1 | ld." + load + ".gpu r0, y; st." +
+                      store + ".gpu y, 1 | ld.relaxed.gpu r1, x; exists (P1:r0 == 1)");
+  };
+  BudgetPlanner planner;
+  planner.add(0, message("relaxed", "relaxed"));
+  planner.add(1, message("release", "relaxed"));
+  planner.add(2, message("release", "acquire"));
+  planner.record(0, Standing::shown, Seconds{0});
+  const std::vector spent = spend_100_seconds(planner, {Standing::shown, Standing::silent, Standing::silent});
+  EXPECT_GT(spent[1], 2 * spent[2]);
+  EXPECT_GT(spent[2], 10);
+}
+
+TEST(Budget, PrefersTheSilentTestWhoseShapeHasARareOutcome) {
+  BudgetPlanner planner;
+  for (std::size_t job = 0; job < 4; ++job)
+    planner.add(job, built_in(job < 2 ? "classic/MP-relaxed-gpu-two_blocks" : "classic/LB-relaxed-gpu-two_blocks"));
+  planner.record(0, Standing::shown, Seconds{0}, 1e-7);
+  planner.record(2, Standing::rare, Seconds{0}, 1e-7);
+  planner.record(2, Standing::shown, Seconds{0}, 0.01);  // it was only untuned
+  const std::vector spent = spend_100_seconds(planner, std::vector(4, Standing::silent));
+  EXPECT_GT(spent[1], 3 * spent[3]);
+  EXPECT_GT(spent[3], 10);
+}
+
+TEST(Budget, GivesNoGuardedTestMoreWhileAnotherLacksItsDue) {
+  const std::vector spent = spent_on_alike({Standing::silent, Standing::guarding, Standing::guarded});
+  EXPECT_GT(spent[1], 9);
+  EXPECT_EQ(spent[2], 0);
+}
+
+TEST(Budget, GoesMostlyToTheSilentTestAndIsNeverOverspent) {
+  const std::vector spent = spent_on_alike({Standing::shown, Standing::silent, Standing::guarded});
   EXPECT_GT(spent[1], 70);
   EXPECT_GT(spent[2], spent[0]);
   EXPECT_EQ(spent[0], 0) << "its answer is clear";
