@@ -13,6 +13,9 @@
 namespace dogcat::model {
 namespace {
 
+// Of a loop that no execution so far has taken to its bound. A read can always hope for the next round's write.
+constexpr int most_unconfirmed_rounds = 6;
+
 [[noreturn]] void refuse(const Test& test, const std::string& problem) {
   throw PastLimits{fmt::format("{}: error: {}", test.file.empty() ? test.name : test.file, problem),
                    "cut the test down to the threads and accesses that the question needs"};
@@ -132,6 +135,7 @@ class Checker {
     findings_.steps += budget.spent() - spent;
     loop_bound_ = options.loop_bound;
     met_bound_ = collector.met_bound();
+    starved_ = enumeration.starved();
     could_tear_ = enumeration.could_tear();
     sampled_ = enumeration.sampled();
     return true;
@@ -160,9 +164,18 @@ class Checker {
 
   void raise_loop_bound() {
     Budget budget{optional_steps};
-    while (met_bound_ && loop_bound_ < max_events && findings_.silence.empty()) {
+    while (loop_bound_ < (met_bound_ ? max_events
+                          : starved_ ? most_unconfirmed_rounds
+                                     : 0) &&
+           findings_.silence.empty()) {
       const int next = loop_bound_ + std::max(1, loop_bound_ / 2);
       if (!enumerate({.loop_bound = next}, budget)) break;
+    }
+    if (!met_bound_ && starved_) {
+      findings_.caveats.push_back(
+          fmt::format("no execution found has over {} round{} of a loop that changes memory or counts; one in which a "
+                      "read sees a write from after more rounds was not sought",
+                      loop_bound_, loop_bound_ == 1 ? "" : "s"));
     }
     if (!met_bound_) return;
     // With nothing observed there is only one outcome to find.
@@ -257,6 +270,7 @@ class Checker {
   int loop_bound_ = 0;         // of the last enumeration that finished
   bool is_undefined_ = false;  // whatever the threads do
   bool met_bound_ = false;
+  bool starved_ = false;
   bool could_tear_ = false;
   bool sampled_ = false;
   bool interleavings_tell_all_ = false;

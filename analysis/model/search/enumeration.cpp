@@ -16,25 +16,30 @@ EventSet no_thin_air(const Candidate& candidate, const OpenRead& read) {
   return candidate.execution.writes_to(read.cell).without(read.event) | EventSet::of(initial_write);
 }
 
+// Whether a thread in that state could go on to make a write that the read may take.
+bool may_write_later(const Candidate& candidate, const OpenRead& read, Progress progress) {
+  const Program& program = *candidate.execution.program;
+  const int region = program.cells[read.cell].region;
+  const int reader = candidate.execution.operation(read.event).thread;
+  for (int thread = 0; thread < program.threads(); ++thread) {
+    const ThreadState& state = candidate.threads[thread];
+    if (state.progress != progress) continue;
+    if (thread == reader && program.test.aliases.empty() && program.regions[region].uniform) continue;
+    if ((program.sites[state.site].later_writes & region_bit(region)) != 0) return true;
+  }
+  return false;
+}
+
 // Whether a write that is not on offer yet could still become the read's source.
 bool may_get_new_source(const Candidate& candidate, const OpenRead& read) {
   const Execution& execution = candidate.execution;
-  const Event& reader = execution.events[read.event];
   for (const OpenWrite& write : candidate.open_writes) {
     if (execution.writes.has(write.event)) continue;
     const Event& writer = execution.events[write.event];
     const bool follows = writer.program_order.has(read.event) && writer.morally_strong.has(read.event);
     if (write.event != read.event && writer.operation->covers(read.cell) && !follows) return true;
   }
-  const Program& program = *execution.program;
-  const int region = program.cells[read.cell].region;
-  for (int thread = 0; thread < program.threads(); ++thread) {
-    const ThreadState& state = candidate.threads[thread];
-    if (state.progress != Progress::running) continue;
-    if (thread == reader.operation->thread && program.test.aliases.empty() && program.regions[region].uniform) continue;
-    if ((program.sites[state.site].later_writes & region_bit(region)) != 0) return true;
-  }
-  return false;
+  return may_write_later(candidate, read, Progress::running);
 }
 
 bool waits_on_a_wrong_guess(const Candidate& candidate) {
@@ -120,6 +125,10 @@ void Enumeration::explore(Candidate candidate, int changed_region) {
     if (!waits_on_a_wrong_guess(candidate)) stopped_ = !(*visit_)(candidate);
     return;
   }
+  // A round may count only while some value is unknown. No finished candidate would then show that the bound was met.
+  starved_ |= candidate.is_cut() && std::ranges::any_of(candidate.open_reads, [&](const OpenRead& read) {
+                return may_write_later(candidate, read, Progress::cut);
+              });
   for (const OpenRead& read : candidate.open_reads) {
     if ((no_thin_air(candidate, read) - read.declined).none() && !may_get_new_source(candidate, read)) return;
   }

@@ -31,6 +31,8 @@ class Enumeration {
   [[nodiscard]] bool could_tear() const { return could_tear_; }
   // A class of torn values was too large to follow each member through arithmetic or a store.
   [[nodiscard]] bool sampled() const { return sampled_; }
+  // The loop bound kept a thread from a write that some read might have taken.
+  [[nodiscard]] bool starved() const { return starved_; }
 
  private:
   void explore(Candidate candidate, int changed_region);
@@ -49,6 +51,7 @@ class Enumeration {
   bool stopped_ = false;
   bool could_tear_ = false;
   bool sampled_ = false;
+  bool starved_ = false;
 };
 
 // The outcomes of a finished candidate, given for each observed cell, in order, the writes that its bytes come from.

@@ -189,6 +189,11 @@ TEST(PtxModel, LoopsThatWrite) {
         "exists P0:r1 == -7"},
        std::nullopt,
        "an observed count of rounds has no bound"},
+      {{"",
+        {"atom.cas r0, x, 0, 2", "ld.weak r0, x; L:; atom.exch r0, x, r0; beq r0, 0, L; ld.volatile r0, x"},
+        "exists (P1:r0 == 0 /\\ x == 2)"},
+       true,
+       "a second round is needed only where the load before the loop reads from it"},
   });
 }
 
