@@ -45,10 +45,11 @@ void take_over_other_sizes(Run& run, History& history, int since) {
   Tracked value{base.written.value};
   int follows = base.follows;
   Value kept = all_ones(history.bytes);
-  const auto needs_order = [&](const History& used) {
+  const auto needs_order = [&](History& used) {
     value.on.origins |= used.state.order_origins;
     if (used.state.ordered_from >= 0) return;
     run.lessons.gaps.insert("racing writes are later accessed in another size");
+    used.state.taken_as_last = used.last();
     // The latest is then not known to be a possible last.
     run.totals.abandoned |= !used.state.read_latest;
   };

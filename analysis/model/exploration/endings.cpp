@@ -73,7 +73,7 @@ std::vector<Ending> endings_of(Run& run, const History& history, Origins& origin
     return {{latest.value, {{&history, history.last()}}}};
   }
   std::vector<Ending> endings;
-  for (int index = history.last(); index > window.first_write(); --index) {
+  for (int index = history.last(); index > window.first_write() && index >= history.state.taken_as_last; --index) {
     Ending ending{run.write(history, index).written.value, {{&history, index}}};
     if (window.allows(ending.finals)) endings.push_back(std::move(ending));
   }

@@ -82,6 +82,7 @@ struct History {
   struct State {
     // From this write on, coherence order can only be the order of execution; negative if not even for the last.
     int ordered_from = 0;
+    int taken_as_last = 0;  // an access of another size saw this write, so none before it can be left at the end
     bool always_ordered = true;
     bool read_latest = true;  // every read did
     bool contended = false;   // some conflicting accesses are not in base causality order

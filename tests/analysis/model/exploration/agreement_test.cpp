@@ -103,6 +103,7 @@ TEST_P(Agreement, WithTheEnumeration) {
 TEST(RandomPrograms, WithRareShapesAgree) {
   const auto looping = [](unsigned seed) { return RandomProgram{seed, {.loops = true}}.make(); };
   const auto spinning = [](unsigned seed) { return RandomProgram{seed, {.spins = true}}.make(); };
+  const auto mixed = [](unsigned seed) { return RandomProgram{seed, {.barriers = true, .mixed_sizes = true}}.make(); };
   const std::vector<std::pair<dogcat::Test, const char*>> rows{
       {looping(900'545), "a hang whose last rounds hold a read that steers nothing"},
       {spinning(901'178), "a poll by a compare-and-swap that writes what it read, and so can undo a plain store"},
@@ -117,7 +118,9 @@ TEST(RandomPrograms, WithRareShapesAgree) {
       {spinning(33262), "two writes end a spin alike, but only one depends on a read"},
       {spinning(44966), "a spin changes nothing only because of a value that was read before it"},
       {spinning(47016), "the same with a compare-and-swap"},
-      {RandomProgram{44356, {.barriers = true, .mixed_sizes = true}}.make(), "an observed write races with no size"},
+      {mixed(44356), "an observed write races with no size"},
+      {mixed(45230), "a racing write that was read in another size hides those before it"},
+      {mixed(46045), "the same, where it is an exchange"},
       {RandomProgram{22232, {.spins = true, .barriers = true}}.make(), "a racing write ends a spin, and orders less"}};
   for (const auto& [test, why] : rows) {
     SCOPED_TRACE(why);
