@@ -26,6 +26,7 @@ struct ProgramFeatures {
   bool clusters = false;     // three blocks, two of them in a cluster, and now and then a second GPU
   bool mixed_sizes = false;  // x and y are 64 bits wide, and accessed whole, by halves, by quarters and as vectors
   bool arithmetic = false;   // computed values, reductions and more kinds of atomic; unbounded if in a loop
+  bool protocols = false;    // x is a counter, flag or lock that no access races for; y is plain data or a second one
   int most_threads = 3;
   int most_steps = 6;  // a thread makes up to this many, less the number of threads; a step is 1 to 3 instructions
 };
@@ -44,6 +45,7 @@ class RandomProgram {
       program.init += "xa @ generic aliases x; xs @ surface aliases x; xt @ texture aliases x; ";
       program.init += "xc @ constant aliases x; ";
     }
+    y_is_data_ = features_.protocols && below(2) == 0;
     const int threads = 2 + below(features_.most_threads - 1);
     for (int thread = 0; thread < threads; ++thread) {
       for (const char* reg : {":r0", ":r1"}) {
@@ -79,7 +81,9 @@ class RandomProgram {
     if (features_.loops) maybe_barrier();
     code += "TOP:;";
     for (int count = 0; count < steps; ++count) {
-      code += (features_.spins && below(4) == 0 ? spin("SPIN" + std::to_string(count)) : step()) + ";";
+      const std::string label = "SPIN" + std::to_string(count);
+      code += features_.protocols ? protocol_step(label) : features_.spins && below(4) == 0 ? spin(label) : step();
+      code += ";";
       if (!features_.loops || count + 1 == steps) maybe_barrier();
     }
     return code + "END:";
@@ -119,6 +123,30 @@ class RandomProgram {
   static std::string atomic(const Parts& one, const std::string& operation) {
     return "atom" + one.order + operation + one.type + one.reg + "," + one.address +
            (operation == ".cas" ? ", 0" : "") + one.value;
+  }
+
+  std::string protocol_step(const std::string& label) {
+    const std::string reg = pick({" r0", " r1"});
+    if (y_is_data_ && below(4) == 0) return pick({"ld.weak" + reg + ", y", "st.weak y, 1"});
+    const std::string place = y_is_data_ ? " x" : pick({" x", " x", " y"});
+    const std::string value = pick({", 0", ", 1", ", 1", ", 2"});
+    const std::string atom = "atom" + pick({".relaxed", ".acquire", ".release", ".acq_rel"}) + ".gpu";
+    const std::string operands = reg + "," + place;
+    const std::string read = "ld" + pick({".relaxed", ".acquire"}) + ".gpu" + operands;
+    const std::string swap = atom + ".cas" + operands + pick({", 0", ", 0", ", 1"}) + value;
+    const std::string exchange = atom + ".exch" + operands + value;
+    const std::string add = atom + ".add" + operands;
+    std::string test = pick({"; beq", "; bne", "; bne", "; blt"}) + reg;
+    test += pick({", 0, ", ", 1, ", ", 2, "});
+    switch (below(8)) {
+      case 0:
+      case 1: return label + ":;" + pick({read, read, read, swap, exchange, add + ", 0"}) + test + label;
+      case 2: return pick({read, swap, exchange, add + ", 1"}) + test + "END";
+      case 3: return "st" + pick({".relaxed", ".release"}) + ".gpu" + place + value;
+      case 4: return pick({read, "fence.acq_rel.gpu", "fence.sc.gpu"});
+      case 5: return pick({swap, exchange});
+      default: return add + pick({", 1", ", 1", ", 1", ", -1"});
+    }
   }
 
   std::string spin(const std::string& label) {
@@ -167,6 +195,7 @@ class RandomProgram {
 
   std::mt19937 random_;
   ProgramFeatures features_;
+  bool y_is_data_ = false;
 };
 
 // Each feature alone and with others, in turn.

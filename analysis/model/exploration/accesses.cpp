@@ -282,16 +282,14 @@ std::optional<Tracked> perform_pending(Run& run, int lane) {
     return std::nullopt;
   }
   if (decision.may_poll_in_vain && !std::exchange(state.progress.polled_in_vain, true))
-    log_failed_poll(run, lane, !decision.rewritten.empty());
+    log_failed_poll(run, lane, decision.may_write_in_vain);
   if (decision.taken.kind == ReadOption::Kind::wait) {
     state.declined.insert(state.declined.end(), decision.offered.begin(), decision.offered.end());
-    state.rewritten.insert(state.rewritten.end(), decision.rewritten.begin(), decision.rewritten.end());
     state.progress.status = LaneStatus::reading;
     state.progress.pending.history->waiting.push_back(lane);
     return std::nullopt;
   }
   state.declined.clear();
-  state.rewritten.clear();
   state.progress.polled_in_vain = false;
   const Tracked value = commit(run, lane, &decision.taken, index);
   release_twin(run, lane);

@@ -174,6 +174,17 @@ void add_unpromised_waits(const Run& run, Exploration& found) {
   }
 }
 
+// A poll may miss the value that would end it, and see only the last. What followed from its ending is then not
+// written.
+bool could_stay_last(Run& run, const Record& write, int poll) {
+  const History& history = *write.history;
+  if (!history.state.always_ordered) return true;
+  int next = write.index + 1;
+  while (next <= history.last() && run.read_sets.has(run.write(history, next).follows, poll)) ++next;
+  run.budget.spend((next - write.index) / 4);
+  return next > history.last();
+}
+
 }  // namespace
 
 void draw_conclusions(Run& run, const Request& request, Exploration& found) {
@@ -202,10 +213,9 @@ void draw_conclusions(Run& run, const Request& request, Exploration& found) {
     }
     add_unpromised_waits(run, found);
   }
-  // A poll may miss the value that would end it, and see only the last.
   for (const auto& [decision, id] : run.futile_writes) {
-    const History& history = *run.log[id].history;
-    run.decisions[decision].may_wait |= run.log[id].index == history.last() || !history.state.always_ordered;
+    bool& may_wait = run.decisions[decision].may_wait;
+    may_wait = may_wait || could_stay_last(run, run.log[id], decision);
   }
   run.lessons.met_bound |= has(LaneStatus::cut);
   find_reads_to_vary(run);

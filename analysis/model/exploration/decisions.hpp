@@ -47,6 +47,9 @@ struct Sequels {
   std::vector<std::optional<std::uint64_t>> next;  // nothing if it would take it in vain; else a digest of what follows
   // If a good value would only lead it to read again, as in test-and-test-and-set: the poll that it would end with.
   std::shared_ptr<const PollState> last_poll;
+  // Failed rounds write, and leave a mark. A load could still take their values later, but others take an update's
+  // place.
+  bool needs_rounds = false;
 };
 
 struct Decision {
@@ -56,7 +59,7 @@ struct Decision {
   std::vector<int> offered;                   // the writes that waiting declines
   std::shared_ptr<const PollState> skips_to;  // instead of reading
   bool may_poll_in_vain = false;
-  std::vector<Tracked> rewritten;    // what its failed rounds write back, as `atomicAdd(flag, 0)` does
+  bool may_write_in_vain = false;    // as `atomicAdd(flag, 0)` and `atomicCAS(flag, 0, 0)` do while the flag is 0
   std::shared_ptr<const Poll> poll;  // if later writes that end its wait alike are left out
   // Waiting is tried only once an execution has shown a write that could have come first.
   bool may_wait = false;

@@ -139,7 +139,6 @@ struct LaneState {
 
   std::vector<Tracked> elements;  // those of a vector that it has read so far
   std::vector<int> declined;
-  std::vector<Tracked> rewritten;                        // by the failed rounds that its wait leaves out
   std::vector<std::pair<int, TicketTerm>> ticket_terms;  // by register
   CopiesInFlight copies;
   // Entries of Run::completions that its waits saw and did not acquire, and the scope of a fence that would.

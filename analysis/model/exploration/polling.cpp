@@ -27,6 +27,7 @@ struct Round {
   std::optional<PollState> again;  // if it changed nothing, and came to poll once more
   std::uint64_t result = 0;        // equal for rounds that did the same, and left the thread the same
   const Operation* made = nullptr;
+  bool wrote = false;
   bool has_fence = false;
   bool read_time = false;
 };
@@ -48,6 +49,8 @@ class PollRehearsals {
 
   // Whether the thread, given this value for good, polls for good.
   bool is_futile(const Tracked& value) { return polls_for_good(states_.at(first_), value); }
+
+  [[nodiscard]] bool writes_in_vain() const { return writes_in_vain_; }
 
   // Leaving failed rounds out is exact only if they leave no mark on what the thread does next.
   bool leave_no_mark(const std::vector<Tracked>& futile, const std::vector<Tracked>& others) {
@@ -104,6 +107,7 @@ class PollRehearsals {
 
   bool polls_for_good(PollState state, const Tracked& value) {
     std::map<std::uint64_t, PollState> path;
+    bool wrote = false;
     for (bool read_time = false; states_.size() + path.size() < most_poll_states;) {
       if (known_futile_.contains({state.digest, value.value})) break;
       if (!path.emplace(state.digest, state).second) {
@@ -118,9 +122,11 @@ class PollRehearsals {
       Round round = rehearse(state, value);
       if (!round.again) return false;
       read_time |= round.read_time;
+      wrote |= round.wrote;
       state = std::move(*round.again);
     }
     if (states_.size() + path.size() >= most_poll_states) return false;
+    writes_in_vain_ |= wrote;
     for (const auto& [digest, reached] : path) known_futile_.emplace(digest, value.value);
     for (const auto& [digest, reached] : path) remember(reached);
     return true;
@@ -157,6 +163,7 @@ class PollRehearsals {
     if (count == most_instructions_in_a_round) result.add(from.digest);
     Round round{.result = result.value(),
                 .made = rehearsal.answered.operation,
+                .wrote = written.has_value(),
                 .has_fence = rehearsal.fences.value() != StateDigest{}.value(),
                 .read_time = own_.read_time};
     if (written.value_or(value.value) == value.value && polls_again(rehearsal.stopped_at))
@@ -173,6 +180,7 @@ class PollRehearsals {
   std::map<std::uint64_t, PollState> states_;  // all that failed rounds lead to
   std::vector<const PollState*> reached_;
   std::set<std::pair<std::uint64_t, Value>> known_futile_;
+  bool writes_in_vain_ = false;
 };
 
 Sequels rehearse_each(Run& run, const Poll& poll, const std::vector<Tracked>& values) {
@@ -186,8 +194,9 @@ Sequels rehearse_each(Run& run, const Poll& poll, const std::vector<Tracked>& va
     if (is_new) (known->second ? futile : others).push_back(value);
     run.totals.in_control |= known->second ? value.on.origins : 0;
   }
+  const bool writes_in_vain = rehearsals.writes_in_vain();
   const bool may_leave_out = !futile.empty() && rehearsals.leave_no_mark(futile, others);
-  Sequels sequels;
+  Sequels sequels{.needs_rounds = writes_in_vain && !may_leave_out};
   if (may_leave_out && !poll.access.operation->updates()) sequels.last_poll = rehearsals.last_poll(others);
   sequels.next.reserve(values.size());
   for (const Tracked& value : values) {

@@ -13,7 +13,6 @@ void Run::reset() {
     state.progress = {.now = {.lane = lane}};
     state.elements.clear();
     state.declined.clear();
-    state.rewritten.clear();
     state.ticket_terms.clear();
     state.copies = {};
     state.unacquired_copies.clear();

@@ -145,10 +145,10 @@ void vary_updates_if_seen(Run& run, int lane, const Poll* poll) {
   const LaneState::Progress& progress = run.lanes[lane].progress;
   const History& history = *progress.pending.history;
   if ((history.state.fixed_updates & ~run.lessons.must_vary) == 0) return;
-  const int seen = floor_at(run, history, progress.now).by_varied_reads;
+  const Floor floor = floor_at(run, history, progress.now);
   std::vector<int> latest_first;
   bool any_unordered = false;
-  for (int index = history.last(); index >= seen; --index) {
+  for (int index = history.last(); index >= floor.by_varied_reads; --index) {
     const Record& write = run.write(history, latest_first.emplace_back(index));
     const bool precedes = run.precedes(write, progress.now);
     any_unordered |= !precedes && write.fixed_origin() != 0;
@@ -166,15 +166,32 @@ void vary_updates_if_seen(Run& run, int lane, const Poll* poll) {
     is_blind &= run.plan.skips_like_sources && (!sequels[at] || sequels[at] == *first_exit) &&
                 run.write(history, latest_first[at]).seen_before >= latest_first[later];
   }
+  // If its own update has passed by every value that would end the poll, an earlier place for it might not.
+  const auto last_exit = std::ranges::find_if(sequels, [](const auto& one) { return one.has_value(); });
+  is_blind &= last_exit == sequels.end() || latest_first[last_exit - sequels.begin()] >= floor.index;
   if (!is_blind) run.lessons.must_vary |= history.state.fixed_updates;
 }
 
-// A load can still take a stale value once that turns out to matter. An update cannot: others have taken its place.
-void check_rounds_left_out(Run& run, const Poll& poll, const std::vector<int>& sources) {
-  std::vector<Tracked> values = run.lanes[poll.lane].rewritten;
-  if (values.empty()) return;
-  for (const int index : sources) values.push_back(run.write(*poll.access.history, index).written);
-  if (sequels_of(run, poll, values).next.front()) run.lessons.keeps_rounds |= run.point(poll.lane).origin;
+bool writes_back(const PendingAccess& access, Value old) {
+  return access.operation->updates() && updated_value(*access.operation->instruction, access.history->block >= 0, old,
+                                                      access.first.value, access.second.value) == old;
+}
+
+// A write that an update can no longer take may still be read in a later round, or was in a round that is left out.
+Sequels sequels_of_sources(Run& run, const Poll* poll, const History& history, int floor, std::vector<int> sources) {
+  const std::size_t count = sources.size();
+  if (poll != nullptr && poll->access.operation->updates()) {
+    std::set<Value> values;
+    for (const int index : sources) values.insert(run.write(history, index).written.value);
+    run.budget.spend((history.last() - floor) / 4);
+    for (int index = floor; index <= history.last(); ++index) {
+      if (values.insert(run.write(history, index).written.value).second) sources.push_back(index);
+    }
+  }
+  Sequels sequels = sequels_of_writes(run, poll, history, sources);
+  if (sequels.needs_rounds) run.lessons.keeps_rounds |= run.point(poll->lane).origin;
+  sequels.next.resize(count);
+  return sequels;
 }
 
 void take_first(Run& run, Decision& decision) {
@@ -209,18 +226,14 @@ Decision decide_source(Run& run, int lane) {
 
   const std::optional<int> agreeing = finder.agreeing_writes();
   const std::vector<int> sources = agreeing ? std::vector{history.last()} : finder.consistent();
-  const auto [sequels, last_poll] = sequels_of_writes(run, poll.get(), history, sources);
-  if (last_poll != nullptr) return {.skips_to = last_poll};
+  const Sequels after = sequels_of_sources(run, poll.get(), history, finder.floor().index, sources);
+  if (after.last_poll != nullptr) return {.skips_to = after.last_poll};
+  const auto& sequels = after.next;
   Decision decision{.may_poll_in_vain = std::ranges::count(sequels, std::optional<std::uint64_t>{}) > 0};
-  if (const PendingAccess& access = state.progress.pending; decision.may_poll_in_vain && access.operation->updates()) {
-    for (std::size_t at = 0; at < sources.size(); ++at) {
-      const Tracked& old = run.write(history, sources[at]).written;
-      if (!sequels[at] && updated_value(*access.operation->instruction, history.block >= 0, old.value,
-                                        access.first.value, access.second.value))
-        decision.rewritten.push_back(old);
-    }
+  for (std::size_t at = 0; at < sources.size(); ++at) {
+    decision.may_write_in_vain |=
+        !sequels[at] && writes_back(state.progress.pending, run.write(history, sources[at]).written.value);
   }
-  if (poll != nullptr) check_rounds_left_out(run, *poll, sources);
   if (poll != nullptr && run.plan.skips_like_sources && history.state.always_ordered &&
       !poll->access.operation->updates()) {
     const bool is_spin = decision.may_poll_in_vain || state.progress.polled_in_vain || run.point(lane).in_loop;

@@ -28,6 +28,8 @@ struct ProgramKind {
   std::int64_t steps = 1'000'000;
 };
 
+constexpr ProgramFeatures protocols{.protocols = true, .most_steps = 7};
+
 class Agreement : public testing::TestWithParam<ProgramKind> {};
 
 // Returns whether both searches were exhaustive.
@@ -103,6 +105,8 @@ TEST_P(Agreement, WithTheEnumeration) {
 TEST(RandomPrograms, WithRareShapesAgree) {
   const auto looping = [](unsigned seed) { return RandomProgram{seed, {.loops = true}}.make(); };
   const auto spinning = [](unsigned seed) { return RandomProgram{seed, {.spins = true}}.make(); };
+  const auto meeting = [](unsigned seed) { return RandomProgram{seed, {.spins = true, .barriers = true}}.make(); };
+  const auto protocol = [](unsigned seed) { return RandomProgram{seed, protocols}.make(); };
   const auto mixed = [](unsigned seed) { return RandomProgram{seed, {.barriers = true, .mixed_sizes = true}}.make(); };
   const std::vector<std::pair<dogcat::Test, const char*>> rows{
       {looping(900'545), "a hang whose last rounds hold a read that steers nothing"},
@@ -121,7 +125,17 @@ TEST(RandomPrograms, WithRareShapesAgree) {
       {mixed(44356), "an observed write races with no size"},
       {mixed(45230), "a racing write that was read in another size hides those before it"},
       {mixed(46045), "the same, where it is an exchange"},
-      {RandomProgram{22232, {.spins = true, .barriers = true}}.make(), "a racing write ends a spin, and orders less"}};
+      {meeting(22232), "a racing write ends a spin, and orders less"},
+      {meeting(708'316), "an update that looks like a failed round must come before the write that ends the spin"},
+      {meeting(606'378), "the same, where it ends a spin of its own"},
+      {meeting(606'667), "the same, where a load spins after it"},
+      {looping(710'141), "the same, where the loop holds both"},
+      {protocol(1126), "a spin reads a value that the failed compare-and-swap before it could not have taken"},
+      {protocol(1722), "the same, with data behind the flag"},
+      {protocol(2301), "a load looks like a failed round, and an update follows it"},
+      {protocol(5768), "each value alone keeps a thread in one of its spins, but together they let it through"},
+      {observing_little(protocol(21'114), 21'114 / 4), "a spin ends only if the thread's own update came first"},
+      {meeting(611'337), "a spin can miss its value for good, though its ending leads to a later write"}};
   for (const auto& [test, why] : rows) {
     SCOPED_TRACE(why);
     expect_agreement(test, true, 30'000'000);
@@ -134,6 +148,7 @@ INSTANTIATE_TEST_SUITE_P(
                     ProgramKind{"spins", {.spins = true}, 0.7}, ProgramKind{"loops", {.loops = true}, 0.5},
                     ProgramKind{"barriers", {.spins = true, .barriers = true}, 0.7},
                     ProgramKind{"clusters", {.clusters = true, .most_threads = 4, .most_steps = 7}, 0.7},
+                    ProgramKind{"protocols", protocols, 0.7},
                     ProgramKind{"sizes", {.barriers = true, .mixed_sizes = true}, 0.2}),
     [](const auto& kind) { return kind.param.name; });
 
