@@ -275,8 +275,8 @@ std::optional<Tracked> perform_pending(Run& run, int lane) {
   const int index = run.totals.decisions++;
   if (index == std::ssize(run.decisions)) run.decisions.push_back(decide_source(run, lane));
   const Decision& decision = run.decisions[index];
-  if (decision.skips_to != nullptr) {
-    resume_at(run.code.code_of(lane), *decision.skips_to, state.own);
+  if (decision.skip != nullptr) {
+    resume_at(run.code.code_of(lane), *decision.skip->to, state.own);
     state.ticket_terms.clear();
     run.make_ready(lane);
     return std::nullopt;

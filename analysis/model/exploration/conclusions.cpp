@@ -6,6 +6,7 @@
 #include "analysis/model/exploration/lifetimes.hpp"
 #include "analysis/model/exploration/load_buffering.hpp"
 #include "analysis/model/exploration/sign_flips.hpp"
+#include "analysis/model/exploration/sources.hpp"
 
 namespace dogcat::exploration {
 namespace {
@@ -192,8 +193,9 @@ void draw_conclusions(Run& run, const Request& request, Exploration& found) {
     return std::ranges::any_of(run.lanes, [&](const LaneState& lane) { return lane.progress.status == status; });
   };
   run.totals.in_control |= run.tickets.unsettled();
-  if (!run.totals.abandoned && are_promises_sound(run)) {
-    add_offered_promises(run);
+  const bool is_sound = !run.totals.abandoned && are_promises_sound(run);
+  if (!run.totals.abandoned) add_offered_promises(run, is_sound);
+  if (is_sound) {
     TraceOfRun trace{run};
     const bool all_finished = std::ranges::all_of(
         run.lanes, [](const LaneState& lane) { return lane.progress.status == LaneStatus::finished; });
@@ -217,6 +219,7 @@ void draw_conclusions(Run& run, const Request& request, Exploration& found) {
     bool& may_wait = run.decisions[decision].may_wait;
     may_wait = may_wait || could_stay_last(run, run.log[id], decision);
   }
+  confirm_skips(run);
   run.lessons.met_bound |= has(LaneStatus::cut);
   find_reads_to_vary(run);
 }

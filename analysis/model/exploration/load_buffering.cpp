@@ -96,7 +96,8 @@ void offer_to_earlier_reads(Run& run, const Record& write, const WriterBeforeRea
   for (const int id : reads) {
     const Record& read = run.log[id];
     if (!run.read_sets.has(before.follows, read.decision)) {
-      if (!updates || !read.wrote()) offer_to_wait(run, read, write);
+      // Two updates settle their order before the later is made, unless it slips in before some store.
+      if (!updates || !read.wrote() || write.source != write.history->last()) offer_to_wait(run, read, write);
       // An update may still follow the read through its own source, which then offers itself.
       const bool takes_turns = read.wrote() && !write.history->state.has_race;
       if (!updates || takes_turns || !run.read_sets.has(writer.follows, read.decision)) continue;
@@ -170,11 +171,13 @@ bool are_promises_sound(Run& run) {
   return open == 0;
 }
 
-void add_offered_promises(Run& run) {
+void add_offered_promises(Run& run, bool is_sound) {
+  const int last_promise = is_sound ? -1 : run.log[run.promises.back().read].decision;
   for (PromiseOffer& offer : run.offers) {
+    if (offer.decision <= last_promise) continue;
     for (std::uint64_t before = 0; std::exchange(before, offer.depends_on) != offer.depends_on;) {
       for (const Promise& promise : run.promises) {
-        if (((offer.depends_on >> run.log[promise.read].suspect) & 1) == 0) continue;
+        if (promise.write < 0 || ((offer.depends_on >> run.log[promise.read].suspect) & 1) == 0) continue;
         offer.depends_on |= run.log[promise.write].written.on.suspects;
       }
     }

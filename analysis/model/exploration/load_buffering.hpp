@@ -31,7 +31,8 @@ void make_promise(Run& run, const Record& read, const ReadOption& option);
 void keep_promises(Run& run, const Record& write);
 // Whether all were kept, with no value that justifies itself. The axioms have yet to be asked.
 [[nodiscard]] bool are_promises_sound(Run& run);
-// Only from such a run, or values would feed each other without end.
-void add_offered_promises(Run& run);
+// One promise may need another to be kept. But an unsound run offers only to reads after its last promise, or values
+// would feed each other without end.
+void add_offered_promises(Run& run, bool is_sound);
 
 }  // namespace dogcat::exploration

@@ -1,6 +1,7 @@
 #include "analysis/model/exploration/sources.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 #include "analysis/model/exploration/polling.hpp"
 #include "analysis/model/exploration/window.hpp"
@@ -177,20 +178,26 @@ bool writes_back(const PendingAccess& access, Value old) {
                                                       access.first.value, access.second.value) == old;
 }
 
-// A write that an update can no longer take may still be read in a later round, or was in a round that is left out.
-Sequels sequels_of_sources(Run& run, const Poll* poll, const History& history, int floor, std::vector<int> sources) {
-  const std::size_t count = sources.size();
-  if (poll != nullptr && poll->access.operation->updates()) {
-    std::set<Value> values;
-    for (const int index : sources) values.insert(run.write(history, index).written.value);
-    run.budget.spend((history.last() - floor) / 4);
-    for (int index = floor; index <= history.last(); ++index) {
-      if (values.insert(run.write(history, index).written.value).second) sources.push_back(index);
-    }
+// Adds a write for each other value that a poll could come to see, in any round.
+std::vector<int> with_other_values(Run& run, const History& history, int floor, std::vector<int> writes) {
+  std::set<Value> values;
+  for (const int index : writes) values.insert(run.write(history, index).written.value);
+  const int first = history.state.always_ordered ? floor : 0;
+  run.budget.spend((history.last() - first) / 4);
+  for (int index = first; index <= history.last(); ++index) {
+    if (values.insert(run.write(history, index).written.value).second) writes.push_back(index);
   }
-  Sequels sequels = sequels_of_writes(run, poll, history, sources);
+  return writes;
+}
+
+// A write that an update can no longer take may still be read in a later round, or was in a round that is left out.
+Sequels sequels_of_sources(Run& run, const Poll* poll, const History& history, int floor,
+                           const std::vector<int>& sources) {
+  const bool updates = poll != nullptr && poll->access.operation->updates();
+  Sequels sequels =
+      sequels_of_writes(run, poll, history, updates ? with_other_values(run, history, floor, sources) : sources);
   if (sequels.needs_rounds) run.lessons.keeps_rounds |= run.point(poll->lane).origin;
-  sequels.next.resize(count);
+  sequels.next.resize(sources.size());
   return sequels;
 }
 
@@ -227,7 +234,10 @@ Decision decide_source(Run& run, int lane) {
   const std::optional<int> agreeing = finder.agreeing_writes();
   const std::vector<int> sources = agreeing ? std::vector{history.last()} : finder.consistent();
   const Sequels after = sequels_of_sources(run, poll.get(), history, finder.floor().index, sources);
-  if (after.last_poll != nullptr) return {.skips_to = after.last_poll};
+  if (after.last_poll != nullptr) {
+    const Skip skip{poll, after.last_poll, finder.floor().index};
+    return {.skip = std::make_shared<const Skip>(skip)};
+  }
   const auto& sequels = after.next;
   Decision decision{.may_poll_in_vain = std::ranges::count(sequels, std::optional<std::uint64_t>{}) > 0};
   for (std::size_t at = 0; at < sources.size(); ++at) {
@@ -257,6 +267,17 @@ Decision decide_source(Run& run, int lane) {
   finder.add_torn_options(sources, state.declined, decision);
   take_first(run, decision);
   return decision;
+}
+
+void confirm_skips(Run& run) {
+  for (const Decision& decision : run.decisions | std::views::take(run.totals.decisions)) {
+    if (decision.skip == nullptr) continue;
+    const Poll& poll = *decision.skip->from;
+    const History& history = *poll.access.history;
+    const std::vector<int> writes = with_other_values(run, history, decision.skip->floor, {});
+    if (sequels_of_writes(run, &poll, history, writes).last_poll == nullptr)
+      run.lessons.keeps_rounds |= run.code.code_of(poll.lane).points[poll.state.pc].origin;
+  }
 }
 
 std::vector<int> futile_sources(Run& run, int lane) {

@@ -13,6 +13,9 @@ namespace dogcat::exploration {
 // Every option of a varied read, with the first taken.
 [[nodiscard]] Decision decide_source(Run& run, int lane);
 
+// At the end of a run: a poll that was passed over must be made after all, if a value written since tells it apart.
+void confirm_skips(Run& run);
+
 // For a lane that waits: the writes that it could go on reading for good.
 [[nodiscard]] std::vector<int> futile_sources(Run& run, int lane);
 

@@ -107,6 +107,9 @@ TEST(RandomPrograms, WithRareShapesAgree) {
   const auto spinning = [](unsigned seed) { return RandomProgram{seed, {.spins = true}}.make(); };
   const auto meeting = [](unsigned seed) { return RandomProgram{seed, {.spins = true, .barriers = true}}.make(); };
   const auto protocol = [](unsigned seed) { return RandomProgram{seed, protocols}.make(); };
+  const auto protocol_with_barriers = [](unsigned seed) {
+    return RandomProgram{seed, {.barriers = true, .protocols = true, .most_steps = protocols.most_steps}}.make();
+  };
   const auto mixed = [](unsigned seed) { return RandomProgram{seed, {.barriers = true, .mixed_sizes = true}}.make(); };
   const std::vector<std::pair<dogcat::Test, const char*>> rows{
       {looping(900'545), "a hang whose last rounds hold a read that steers nothing"},
@@ -135,6 +138,13 @@ TEST(RandomPrograms, WithRareShapesAgree) {
       {protocol(2301), "a load looks like a failed round, and an update follows it"},
       {protocol(5768), "each value alone keeps a thread in one of its spins, but together they let it through"},
       {observing_little(protocol(21'114), 21'114 / 4), "a spin ends only if the thread's own update came first"},
+      {protocol(33'684), "of two spins in a row, the first matters only for a value that is written later"},
+      {protocol(43'815), "the same, with exchanges"},
+      {protocol_with_barriers(102'213), "that later value keeps the first spinning for good"},
+      {protocol_with_barriers(108'073), "a store made earlier comes later in coherence order, and ends a spin"},
+      {protocol(32'634), "a compare-and-swap slips in before a store, and another reads it"},
+      {protocol_with_barriers(100'930), "the same, read by an exchange"},
+      {protocol(61'866), "a load and the update after it both read a write that is yet to come"},
       {meeting(611'337), "a spin can miss its value for good, though its ending leads to a later write"}};
   for (const auto& [test, why] : rows) {
     SCOPED_TRACE(why);
