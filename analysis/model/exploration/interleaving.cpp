@@ -18,7 +18,7 @@ class InterleavingSearch {
       for (const std::vector<int>* ids : {&history->writes, &history->reads}) {
         for (const int id : *ids) {
           const Record& record = run.log[id];
-          if (record.wrote() || record.source >= 0 || record.torn_sources >= 0) accesses_.push_back(&record);
+          if (!record.failed_poll) accesses_.push_back(&record);
         }
       }
       const auto final = std::ranges::find(demands.finals, history, &FinalWrite::history);
@@ -45,6 +45,11 @@ class InterleavingSearch {
     const auto held = contents.find(access.history);
     const int current = held == contents.end() ? -1 : held->second;
     if (done[index] || (access.source >= 0 && access.source != current)) return false;
+    // It took any of some writes that agree.
+    if (!access.wrote() && access.source < 0 &&
+        (current < 0 || run_.write(*access.history, current).written.value != access.read)) {
+      return false;
+    }
     if (access.wrote() && current >= 0 && current == last_.at(access.history)) return false;
     run_.budget.spend(1 + std::ssize(accesses_) / 8);
     for (std::size_t at = 0; at < accesses_.size(); ++at) {

@@ -71,6 +71,7 @@ class PollRehearsals {
 
   // Once leave_no_mark() has shown all states to be alike: one that each of the values ends at once, but the first.
   std::shared_ptr<const PollState> last_poll(const std::vector<Tracked>& values) {
+    if (writes_on_way_out_) return nullptr;
     const auto found = std::ranges::find_if(reached_, [&](const PollState* state) {
       return std::ranges::none_of(values,
                                   [&](const Tracked& value) { return rehearse(*state, value).again.has_value(); });
@@ -100,6 +101,7 @@ class PollRehearsals {
       // A fence between two such reads would acquire what the first has seen. After a failed round, that only adds to
       // the order of leaving at once.
       if (round.has_fence && from.digest == first_) break;
+      writes_on_way_out_ |= round.wrote;
       remember(*round.again);
     }
     return std::nullopt;
@@ -181,6 +183,7 @@ class PollRehearsals {
   std::vector<const PollState*> reached_;
   std::set<std::pair<std::uint64_t, Value>> known_futile_;
   bool writes_in_vain_ = false;
+  bool writes_on_way_out_ = false;  // such a write can undo a racing one, and so is not to be skipped
 };
 
 Sequels rehearse_each(Run& run, const Poll& poll, const std::vector<Tracked>& values) {

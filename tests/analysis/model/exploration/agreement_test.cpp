@@ -59,7 +59,9 @@ bool expect_agreement(const dogcat::Test& test, bool takes_shortcuts,
   std::set<Outcome> missed = oracle.allowed;
   std::erase_if(missed, [&](const Outcome& outcome) { return found.outcomes.contains(outcome); });
   EXPECT_EQ(found.saw_every_outcome ? listed(missed) : "", "");
-  EXPECT_TRUE(!oracle.complete || std::ranges::includes(oracle.sequential, found.sequential));
+  std::set<Outcome> not_sequential = found.sequential;
+  std::erase_if(not_sequential, [&](const Outcome& outcome) { return oracle.sequential.contains(outcome); });
+  EXPECT_EQ(oracle.complete ? listed(not_sequential) : "", "");
 
   if ((oracle.saw_every_race || !oracle.races.empty()) && (found.saw_every_violation || !found.races.empty())) {
     EXPECT_EQ(found.races.empty(), oracle.races.empty());
@@ -145,6 +147,9 @@ TEST(RandomPrograms, WithRareShapesAgree) {
       {protocol(32'634), "a compare-and-swap slips in before a store, and another reads it"},
       {protocol_with_barriers(100'930), "the same, read by an exchange"},
       {protocol(61'866), "a load and the update after it both read a write that is yet to come"},
+      {spinning(901'463), "an update between two spins writes what it read, over a racing store"},
+      {RandomProgram{906'910, {.arithmetic = true}}.make(),
+       "a read of writes that agree has its place in an interleaving"},
       {meeting(611'337), "a spin can miss its value for good, though its ending leads to a later write"}};
   for (const auto& [test, why] : rows) {
     SCOPED_TRACE(why);
