@@ -162,12 +162,13 @@ class Checker {
         (is_one_strong_location(program_) || (!findings_.silence.empty() && is_only_overlapping_atomics(program_)));
   }
 
+  [[nodiscard]] bool needs_more_rounds() const {
+    return met_bound_ ? loop_bound_ < max_events : starved_ && loop_bound_ < most_unconfirmed_rounds;
+  }
+
   void raise_loop_bound() {
     Budget budget{optional_steps};
-    while (loop_bound_ < (met_bound_ ? max_events
-                          : starved_ ? most_unconfirmed_rounds
-                                     : 0) &&
-           findings_.silence.empty()) {
+    while (needs_more_rounds() && findings_.silence.empty()) {
       const int next = loop_bound_ + std::max(1, loop_bound_ / 2);
       if (!enumerate({.loop_bound = next}, budget)) break;
     }

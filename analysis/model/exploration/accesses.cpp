@@ -275,7 +275,7 @@ std::optional<Tracked> perform_pending(Run& run, int lane) {
   const int index = run.totals.decisions++;
   if (index == std::ssize(run.decisions)) run.decisions.push_back(decide_source(run, lane));
   const Decision& decision = run.decisions[index];
-  if (decision.skip != nullptr) {
+  if (decision.skip) {
     resume_at(run.code.code_of(lane), *decision.skip->to, state.own);
     state.ticket_terms.clear();
     run.make_ready(lane);

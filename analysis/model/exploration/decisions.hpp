@@ -64,7 +64,7 @@ struct Decision {
   std::vector<ReadOption> untried;
   std::vector<ReadOption> promises;  // every one that was ever an option
   std::vector<int> offered;          // the writes that waiting declines
-  std::shared_ptr<const Skip> skip;  // instead of reading
+  std::optional<Skip> skip;          // instead of reading
   bool may_poll_in_vain = false;
   bool may_write_in_vain = false;    // as `atomicAdd(flag, 0)` and `atomicCAS(flag, 0, 0)` do while the flag is 0
   std::shared_ptr<const Poll> poll;  // if later writes that end its wait alike are left out

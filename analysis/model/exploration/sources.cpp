@@ -36,6 +36,11 @@ class SourceFinder {
     return run_.plan.takes_shortcuts && state.ordered_from >= 0 && floor_.index >= state.ordered_from;
   }
 
+  [[nodiscard]] bool would_write(Value old) const {
+    return access_.operation->updates() &&
+           (access_.operation->instruction->arithmetic != Arithmetic::cas || old == access_.first.value);
+  }
+
   // The latest first.
   [[nodiscard]] std::vector<int> consistent(bool only_latest = false) {
     std::vector<int> sources;
@@ -96,11 +101,6 @@ class SourceFinder {
   [[nodiscard]] Value value_of(int index) const { return run_.write(history_, index).written.value; }
 
   const Window& window() { return window_ ? *window_ : window_.emplace(run_, history_, &read_.moment); }
-
-  [[nodiscard]] bool would_write(Value old) const {
-    return access_.operation->updates() &&
-           (access_.operation->instruction->arithmetic != Arithmetic::cas || old == access_.first.value);
-  }
 
   bool axioms_allow(Value value, std::span<const int> sources) {
     read_.index = would_write(value) ? history_.last() + 1 : -1;
@@ -173,11 +173,6 @@ void vary_updates_if_seen(Run& run, int lane, const Poll* poll) {
   if (!is_blind) run.lessons.must_vary |= history.state.fixed_updates;
 }
 
-bool writes_back(const PendingAccess& access, Value old) {
-  return access.operation->updates() && updated_value(*access.operation->instruction, access.history->block >= 0, old,
-                                                      access.first.value, access.second.value) == old;
-}
-
 // Adds a write for each other value that a poll could come to see, in any round.
 std::vector<int> with_other_values(Run& run, const History& history, int floor, std::vector<int> writes) {
   std::set<Value> values;
@@ -234,15 +229,11 @@ Decision decide_source(Run& run, int lane) {
   const std::optional<int> agreeing = finder.agreeing_writes();
   const std::vector<int> sources = agreeing ? std::vector{history.last()} : finder.consistent();
   const Sequels after = sequels_of_sources(run, poll.get(), history, finder.floor().index, sources);
-  if (after.last_poll != nullptr) {
-    const Skip skip{poll, after.last_poll, finder.floor().index};
-    return {.skip = std::make_shared<const Skip>(skip)};
-  }
+  if (after.last_poll != nullptr) return {.skip = Skip{poll, after.last_poll, finder.floor().index}};
   const auto& sequels = after.next;
   Decision decision{.may_poll_in_vain = std::ranges::count(sequels, std::optional<std::uint64_t>{}) > 0};
   for (std::size_t at = 0; at < sources.size(); ++at) {
-    decision.may_write_in_vain |=
-        !sequels[at] && writes_back(state.progress.pending, run.write(history, sources[at]).written.value);
+    decision.may_write_in_vain |= !sequels[at] && finder.would_write(run.write(history, sources[at]).written.value);
   }
   if (poll != nullptr && run.plan.skips_like_sources && history.state.always_ordered &&
       !poll->access.operation->updates()) {
@@ -271,7 +262,7 @@ Decision decide_source(Run& run, int lane) {
 
 void confirm_skips(Run& run) {
   for (const Decision& decision : run.decisions | std::views::take(run.totals.decisions)) {
-    if (decision.skip == nullptr) continue;
+    if (!decision.skip) continue;
     const Poll& poll = *decision.skip->from;
     const History& history = *poll.access.history;
     const std::vector<int> writes = with_other_values(run, history, decision.skip->floor, {});
