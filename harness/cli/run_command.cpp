@@ -25,6 +25,11 @@ namespace {
 constexpr std::size_t most_tests_in_detail = 4;
 constexpr Seconds least_budget{0.001};
 
+// What a budget keeps back for closing the devices and saving the results.
+Seconds time_to_wrap_up(Seconds budget, std::size_t results) {
+  return std::min(budget / 4, Seconds{0.6} + Seconds{0.5e-3} * results);
+}
+
 class Run {
  public:
   explicit Run(const Arguments& arguments) : arguments_{arguments}, plan_{plan_run(arguments)}, outputs_{arguments} {
@@ -74,9 +79,12 @@ class Run {
                      .options = plan_.options,
                      .annotate = [this](std::size_t job, TestResult& result) { plan_.annotate(job, result); }});
       if (device.turn > 0) all.back().after = all.size() - 1 - devices_.size() / turns();
-      // Each compiler's turn ends with its equal part of the budget, whichever attempt it falls in.
-      if (auto& budget = all.back().options.budget)
-        budget = *budget - (*budget + spent_before_) * (turns() - 1 - device.turn) / turns();
+      if (auto& budget = all.back().options.budget) {
+        Seconds whole = *budget + spent_before_;
+        whole -= time_to_wrap_up(whole, plan_.jobs.size() * devices_.size());
+        // Each compiler's turn ends with its equal part of the budget, whichever attempt it falls in.
+        budget = whole * (device.turn + 1) / turns() - spent_before_;
+      }
       if (earlier_) take_over(static_cast<int>(all.size()) - 1, all.back());
     }
     return all;

@@ -128,7 +128,7 @@ class Outputs(ResultFileTest):
         self.dogcat(*command, "--resume")
         resumed = self.read_json("r.json")
         self.assertTrue(resumed["complete"])
-        self.assertGreaterEqual(resumed["runs"][0]["seconds"], 20)
+        self.assertGreaterEqual(resumed["runs"][0]["seconds"], 19.39)  # 0.6 s is kept for saving
         for before, after in zip(stopped["tests"], resumed["tests"]):
             self.assertGreater(after["iterations"], before["iterations"])
         self.dogcat(*command, "--resume")
