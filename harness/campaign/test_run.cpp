@@ -27,11 +27,11 @@ bool is_faint(const Yield& control, const Effort& effort) {
 }
 
 // A swapped control fires when the other threads run, in any order, between the two accesses that changed places.
-StressSettings wide_window(const Test& test, const Test& twin) {
-  StressSettings stress{{"jitter", 1500}};
+StressSettings wide_window(const Test& test, const Test& twin, int jitter, int gap) {
+  StressSettings stress{{"jitter", jitter}};
   for (std::size_t thread = 0; thread < test.threads.size(); ++thread) {
     const std::string name = "P" + std::to_string(thread);
-    if (test.threads[thread] != twin.threads[thread]) stress[name + ".gap"] = 1000;
+    if (test.threads[thread] != twin.threads[thread]) stress[name + ".gap"] = gap;
   }
   return stress;
 }
@@ -89,7 +89,10 @@ void TestRun::add_controls(std::vector<PreparedControl> controls) {
     controls_.push_back({std::move(control.twin.control),
                          Sampler{std::move(control.executable), control.twin.judge, *experience_, shape, ++seed_}});
     const Control& twin = controls_.back().control;
-    if (twin.kind == ControlKind::swapped) controls_.back().sampler.suggest(wide_window(*test_, twin.test));
+    if (twin.kind != ControlKind::swapped) continue;
+    // The first has room for the others' fences, and the second for more iterations.
+    controls_.back().sampler.suggest(wide_window(*test_, twin.test, 6000, 4000));
+    controls_.back().sampler.suggest(wide_window(*test_, twin.test, 1500, 1000));
   }
 }
 

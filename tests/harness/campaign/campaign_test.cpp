@@ -164,6 +164,18 @@ TEST(Campaign, TheSettingOfAControlThatFiredOnceIsTriedBesideThatOfACoarserOne) 
   EXPECT_EQ(recorder.last.failure, FailureKind::forbidden);
 }
 
+TEST(Campaign, ASwappedControlIsTriedWithRoomForTheOthersFences) {
+  SwapsShowMost backend{0};
+  // No draw or mutation gives this gap.
+  backend.swapped = ScriptedBackend{
+      [](bool, const Launch& launch) { return launch.stress.at("P0.gap") >= 4000 ? 200 : 0; }, {{"P0.gap", {0}}}};
+  const std::vector<Job> jobs = ordered_message();
+  Recorder recorder;
+  run_campaign(jobs, backend, {.iterations = 5000}, recorder);
+  EXPECT_EQ(recorder.last.status, Status::pass);
+  EXPECT_EQ(recorder.last.control.value().kind, ControlKind::swapped);
+}
+
 TEST(Campaign, ASilentOneStepControlGivesWayToTheSpareOnes) {
   SwapsShowMost backend{0};
   const std::vector<Job> jobs = ordered_message();
