@@ -75,7 +75,7 @@ std::optional<Slice> BudgetPlanner::next(Seconds time_left) const {
   const std::vector<std::size_t> jobs = candidates();
   const std::size_t job = std::ranges::min(jobs, {}, [&](std::size_t each) {
     const Entry& its = entries_.at(each);
-    return (its.spent + shortest_slice / 2) / weight(its);
+    return its.spent / weight(its);
   });
   const Entry& entry = entries_.at(job);
   double all_weights = 0;

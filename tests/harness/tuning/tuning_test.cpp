@@ -175,6 +175,16 @@ TEST(Budget, PrefersTheSilentTestWhoseShapeHasARareOutcome) {
   EXPECT_GT(spent[3], 10);
 }
 
+TEST(Budget, GivesAnUnlikelyTestASecondLookBeforeALikelyOneHasHadMuch) {
+  BudgetPlanner planner;
+  for (std::size_t job = 0; job < 3; ++job)
+    planner.add(job, built_in(job < 2 ? "classic/MP-relaxed-gpu-two_blocks" : "classic/LB-relaxed-gpu-two_blocks"));
+  planner.record(0, Standing::shown, Seconds{0}, 1e-7);
+  planner.record(1, Standing::silent, Seconds{0.1});
+  planner.record(2, Standing::silent, Seconds{0.004});
+  EXPECT_EQ(planner.next(Seconds{10}).value().job, 2U);
+}
+
 TEST(Budget, GivesNoGuardedTestMoreWhileAnotherLacksItsDue) {
   const std::vector spent = spent_on_alike({Standing::silent, Standing::guarding, Standing::guarded});
   EXPECT_GT(spent[1], 9);
