@@ -1,7 +1,5 @@
 #include "harness/campaign/preparation_pool.hpp"
 
-#include <sched.h>
-
 #include <algorithm>
 #include <utility>
 
@@ -18,11 +16,7 @@ constexpr int most_workers = 15;
 constexpr int most_replacements = 4;
 constexpr std::size_t most_ahead = 192;
 
-int preparing_threads() {
-  cpu_set_t cores;
-  const int available = sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
-  return std::min(available, most_workers);
-}
+int preparing_threads() { return std::min(available_cores(), most_workers); }
 
 std::string outline_key(const Test& test) {
   std::string key = shape_of(test);
@@ -32,20 +26,22 @@ std::string outline_key(const Test& test) {
   return key;
 }
 
+bool includes_library(const Job& job) { return job.test.spelling == Spelling::atomic_ref; }
+
 }  // namespace
 
-int most_preparing_threads(const CampaignOptions& options) {
-  return preparing_threads() + (options.budget ? most_replacements : 0);
+int compiler_processes_wanted(const CampaignOptions& options) {
+  return preparing_threads() + (options.budget ? most_replacements : 0) + 1;
 }
 
 PreparationPool::PreparationPool(std::span<const Job> jobs, Backend& backend, const CampaignOptions& options)
-    : jobs_{jobs}, backend_{backend}, options_{options}, slots_(jobs.size()) {
+    : jobs_{jobs}, backend_{backend}, options_{options}, usual_threads_{preparing_threads()}, slots_(jobs.size()) {
   for (std::size_t job = 0; job < jobs.size(); ++job) {
     slots_[job].outline = outline_key(jobs[job].test);
     untaken_.insert(untaken_.end(), job);
   }
   unstarted_ = untaken_;
-  for (int count = preparing_threads(); count > 0; --count) threads_.emplace_back([this] { work(); });
+  for (int count = usual_threads_; count > 0; --count) threads_.emplace_back([this] { work(); });
 }
 
 PreparationPool::~PreparationPool() {
@@ -71,13 +67,15 @@ void PreparationPool::work() {
   }
 }
 
-// While the first with an outline is being compiled, another would repeat its work.
+// While the first with an outline is being compiled, another would repeat its work. And each process that meets libcu++
+// parses it anew, so half of them are spared that.
 std::optional<std::size_t> PreparationPool::job_to_start() const {
   if (unstarted_.empty()) return std::nullopt;
   const std::size_t first = *unstarted_.begin();
   // A job that was passed over may be the very one that the device waits for.
   if (ahead_ >= most_ahead) return device_waits_ && in_work_.empty() ? std::optional{first} : std::nullopt;
   for (auto job = unstarted_.begin(); job != unstarted_.end() && *job < first + most_ahead / 2; ++job) {
+    if (2 * parsing_library_ >= usual_threads_ && includes_library(jobs_[*job])) continue;
     const auto outline = outlines_.find(slots_[*job].outline);
     if (outline == outlines_.end() || outline->second) return *job;
   }
@@ -113,6 +111,8 @@ void PreparationPool::prepare(std::size_t job, Lock& lock) {
   unstarted_.erase(job);
   ++ahead_;
   outlines_.emplace(slot.outline, false);
+  const int parses_library = includes_library(jobs_[job]) ? 1 : 0;
+  parsing_library_ += parses_library;
   bool awaits_batch = false;
   work_on(job, lock, [&] {
     PreparedTest& test = slot.prepared.emplace(prepare_job(jobs_[job], backend_, is_open_ended(options_)));
@@ -120,6 +120,7 @@ void PreparationPool::prepare(std::size_t job, Lock& lock) {
     if (test.wants_audit && !awaits_batch) test.audit = test.executable->audit();
   });
   outlines_[slot.outline] = true;
+  parsing_library_ -= parses_library;
   if (!awaits_batch) {
     ready_.insert(job);
     became_ready_.notify_all();
@@ -155,7 +156,7 @@ void PreparationPool::replace_stuck_threads() {
   const Seconds patience = std::clamp(*options_.budget / 10, Seconds{0.1}, Seconds{10});
   const auto stuck =
       std::ranges::count_if(in_work_, [&](const auto& entry) { return Clock::now() - entry.second > patience; });
-  if (stuck > 0 && std::ssize(threads_) < preparing_threads() + std::min<std::ptrdiff_t>(stuck, most_replacements))
+  if (stuck > 0 && std::ssize(threads_) < usual_threads_ + std::min<std::ptrdiff_t>(stuck, most_replacements))
     threads_.emplace_back([this] { work(); });
 }
 

@@ -13,8 +13,8 @@
 
 namespace dogcat {
 
-// Under a budget, this counts the threads that may take over from stuck ones.
-[[nodiscard]] int most_preparing_threads(const CampaignOptions& options);
+// One for each thread, with those that may take over from stuck ones under a budget; and one kept for libcu++.
+[[nodiscard]] int compiler_processes_wanted(const CampaignOptions& options);
 
 // Its members are for the one thread that runs the campaign.
 class PreparationPool {
@@ -60,6 +60,7 @@ class PreparationPool {
   std::span<const Job> jobs_;
   Backend& backend_;
   const CampaignOptions& options_;
+  const int usual_threads_;  // while none is stuck
   const Clock::time_point start_ = Clock::now();
   std::vector<Slot> slots_;
   std::set<std::size_t> untaken_;
@@ -76,6 +77,7 @@ class PreparationPool {
   std::map<std::string, bool> outlines_;  // that have been started, and whether a job of it is compiled
   std::deque<std::pair<std::size_t, SparesTask>> spares_;  // with their jobs
   std::size_t ahead_ = 0;                                  // started, and not taken
+  int parsing_library_ = 0;                                // jobs in work that include libcu++
   bool device_waits_ = false;
   bool closing_ = false;
   std::vector<std::jthread> threads_;  // last, so that they end first

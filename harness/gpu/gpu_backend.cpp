@@ -22,6 +22,7 @@
 #include "kernels/frontend/frontend.hpp"
 #include "kernels/toolchain/compiler.hpp"
 #include "kernels/toolchain/machine_code.hpp"
+#include "kernels/toolchain/process.hpp"
 #include "kernels/toolchain/requirements.hpp"
 #include "litmus/support/error.hpp"
 
@@ -91,11 +92,15 @@ class GpuExecutable final : public Executable {
     return collect();
   }
 
-  // The driver would spin, on a core that a compiler could use. Only for the last moments is that worth its speed.
+  // The driver would spin, on a core that a compiler could use. Only for the last moments is that worth its speed;
+  // with cores to spare, for the whole of a trial.
   void sleep_through(Seconds time) const {
-    constexpr std::chrono::microseconds nap{300};
-    const auto last_nap = std::chrono::steady_clock::now() + time - 2 * nap;
-    while (std::chrono::steady_clock::now() < last_nap && !workspace_.context.idle()) std::this_thread::sleep_for(nap);
+    constexpr Seconds longest_nap{1e-3};
+    static const Seconds time_to_wake{available_cores() < 8 ? 60e-6 : 600e-6};
+    const auto end = std::chrono::steady_clock::now() + time - time_to_wake;
+    const auto left = [&] { return Seconds{end - std::chrono::steady_clock::now()}; };
+    while (left() > Seconds{0} && !workspace_.context.idle())
+      std::this_thread::sleep_for(std::min(left(), longest_nap));
   }
 
   [[nodiscard]] std::optional<HangResult> wait_patiently(Launch launch, bool alone) {

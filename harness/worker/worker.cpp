@@ -61,7 +61,8 @@ CampaignOptions with_remaining_budget(CampaignOptions options, Clock::time_point
 Worker::Worker(const MakeBackend& make_backend, std::span<const Job> jobs, std::span<const std::size_t> chosen,
                const CampaignOptions& options, Clock::time_point budget_start)
     : pulse_{make_shared_pulse()}, process_{[&](const SendMessage& send) {
-        const CompilerProcesses compilers{std::min(most_preparing_threads(options), static_cast<int>(chosen.size()))};
+        const CompilerProcesses compilers{
+            std::min(compiler_processes_wanted(options), static_cast<int>(chosen.size()))};
         const std::unique_ptr<Backend> backend = make_backend();
         send({"ready", write_device_info(backend->device())});
         std::vector<Job> own;

@@ -7,6 +7,7 @@
 
 #include "kernels/frontend/engine_choice.hpp"
 #include "kernels/frontend/translation_unit.hpp"
+#include "kernels/toolchain/process.hpp"
 #include "kernels/toolchain/ptx_compiler.hpp"
 #include "kernels/toolchain/user_files.hpp"
 #include "litmus/support/error.hpp"
@@ -163,8 +164,8 @@ std::vector<std::future<Test>> with_workloads(const std::vector<Test>& tests, co
   const auto work = [&] {
     for (std::size_t task = next++; task < tasks.size(); task = next++) tasks[task]();
   };
-  const std::ptrdiff_t threads = std::min<std::ptrdiff_t>(
-      {std::ranges::count_if(tests, &Test::is_compiled), std::thread::hardware_concurrency(), most_compilers});
+  const std::ptrdiff_t threads =
+      std::min<std::ptrdiff_t>({std::ranges::count_if(tests, &Test::is_compiled), available_cores(), most_compilers});
   std::vector<std::jthread> helpers(std::max<std::ptrdiff_t>(threads - 1, 0));
   for (std::jthread& helper : helpers) helper = std::jthread{work};
   work();

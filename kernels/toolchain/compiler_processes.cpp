@@ -1,11 +1,13 @@
 #include "kernels/toolchain/compiler_processes.hpp"
 
+#include <malloc.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <csignal>
@@ -80,6 +82,9 @@ Strings answer_request(const Strings& request) {
 [[noreturn]] void serve_requests(pid_t parent, int socket) noexcept {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   lower_priority();
+  // Otherwise each kernel's memory goes back to the system, and is faulted in again for the next.
+  mallopt(M_TRIM_THRESHOLD, 256 << 20);
+  mallopt(M_MMAP_THRESHOLD, 32 << 20);
   while (getppid() == parent) {
     const std::optional<Strings> request = receive_strings(socket);
     if (!request) break;
@@ -115,12 +120,16 @@ CompilerProcesses::~CompilerProcesses() {
   for (const pid_t process : processes_) waitpid(process, nullptr, 0);
 }
 
-std::optional<int> CompilerProcesses::take_socket() {
+// Precompiling a header costs as much as four kernels, so a process that has one is kept for those that want it.
+std::optional<int> CompilerProcesses::take_socket(bool wants_header) {
   std::unique_lock lock{mutex_};
   changed_.wait(lock, [&] { return !idle_.empty() || alive_ == 0; });
   if (idle_.empty()) return std::nullopt;
-  const int socket = idle_.back();
-  idle_.pop_back();
+  const auto suits = [&](int socket) { return with_header_.contains(socket) == wants_header; };
+  const auto suitable = std::find_if(idle_.rbegin(), idle_.rend(), suits);
+  const int socket = suitable != idle_.rend() ? *suitable : idle_.back();
+  std::erase(idle_, socket);
+  if (wants_header) with_header_.insert(socket);
   return socket;
 }
 
@@ -145,7 +154,7 @@ std::optional<CompiledKernel> CompilerProcesses::compile(const std::filesystem::
     request.emplace_back(header.path);
     request.emplace_back(header.text);
   }
-  const std::optional<int> socket = processes_in_use->take_socket();
+  const std::optional<int> socket = processes_in_use->take_socket(std::ranges::count(options, "--pch") != 0);
   if (!socket) return std::nullopt;
   std::optional<Strings> answer = send_strings(*socket, request) ? receive_strings(*socket) : std::nullopt;
   processes_in_use->give_back(*socket, answer.has_value());

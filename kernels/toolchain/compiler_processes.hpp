@@ -9,6 +9,7 @@
 #include <filesystem>
 #include <mutex>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
@@ -36,7 +37,7 @@ class CompilerProcesses {
                                                              std::span<const std::string> options);
 
  private:
-  [[nodiscard]] std::optional<int> take_socket();
+  [[nodiscard]] std::optional<int> take_socket(bool wants_header);
   void give_back(int socket, bool alive);
 
   std::vector<pid_t> processes_;
@@ -44,6 +45,7 @@ class CompilerProcesses {
   std::mutex mutex_;
   std::condition_variable changed_;
   std::vector<int> idle_;
+  std::set<int> with_header_;  // those that have precompiled one
   std::size_t alive_ = 0;
 };
 

@@ -1,6 +1,7 @@
 #include "kernels/toolchain/process.hpp"
 
 #include <fcntl.h>
+#include <sched.h>
 #include <spawn.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
@@ -82,6 +83,11 @@ ProgramOutput run_program(const std::vector<std::string>& command, std::string_v
 void stop_programs() { programs_stopped = true; }
 
 // Enough to yield a core, and too little to starve on a busy machine.
+int available_cores() {
+  cpu_set_t cores;
+  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
+}
+
 void lower_priority() { setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + 5); }
 
 TemporaryFolder::TemporaryFolder() {

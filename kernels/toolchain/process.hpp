@@ -24,6 +24,9 @@ struct ProgramOutput {
 // For a process that is about to end: every program, running or to come, is out of time.
 void stop_programs();
 
+// Those that this thread may run on.
+[[nodiscard]] int available_cores();
+
 // Of this thread, and of the programs that it starts from now on.
 void lower_priority();
 
