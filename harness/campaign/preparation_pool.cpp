@@ -15,6 +15,8 @@ namespace {
 constexpr int most_workers = 15;
 constexpr int most_replacements = 4;
 constexpr std::size_t most_ahead = 192;
+// How many kernels are worth the device's wait: nvdisasm takes as long to start as to read 16.
+constexpr std::size_t disassembly_batch = 48;
 
 int preparing_threads() { return std::min(available_cores(), most_workers); }
 

@@ -26,6 +26,8 @@ namespace dogcat {
 namespace {
 
 constexpr int arch_without_gpu = 90;
+// No device waits for these, so only their memory limits them.
+constexpr std::size_t disassembly_batch = 128;
 
 int local_arch() {
   try {

@@ -72,7 +72,7 @@ std::vector<Graph::Loop> Graph::loops() const {
     if (edge.first != head) {
       const NodeSet below_head = forwards.after(std::array{head});
       body = backwards.after(std::array{edge.first}, [&](int node) { return !below_head[node]; });
-      for (std::size_t node = 0; node < body.size(); ++node) body[node] = body[node] && below_head[node];
+      body &= below_head;
     }
     body[edge.first] = body[head] = true;
     loops.push_back({edge, std::move(body)});

@@ -5,11 +5,12 @@
 #include <set>
 #include <span>
 #include <utility>
+#include <valarray>
 #include <vector>
 
 namespace dogcat::audit {
 
-using NodeSet = std::vector<bool>;
+using NodeSet = std::valarray<bool>;  // std::vector<bool> is slow here, where little is inlined
 
 class Graph {
  public:

@@ -1,6 +1,5 @@
 #include "kernels/toolchain/compiler_processes.hpp"
 
-#include <malloc.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/time.h>
@@ -82,9 +81,6 @@ Strings answer_request(const Strings& request) {
 [[noreturn]] void serve_requests(pid_t parent, int socket) noexcept {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   lower_priority();
-  // Otherwise each kernel's memory goes back to the system, and is faulted in again for the next.
-  mallopt(M_TRIM_THRESHOLD, 256 << 20);
-  mallopt(M_MMAP_THRESHOLD, 32 << 20);
   while (getppid() == parent) {
     const std::optional<Strings> request = receive_strings(socket);
     if (!request) break;

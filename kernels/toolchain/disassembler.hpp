@@ -14,9 +14,6 @@ namespace dogcat {
 // The SASS, with the source line of each instruction and the calls it was inlined through. Throws RunError.
 [[nodiscard]] std::string disassemble(const std::string& cubin);
 
-// How many kernels are worth waiting for: nvdisasm takes as long to start as to read 16.
-inline constexpr std::size_t disassembly_batch = 48;
-
 // Puts the SASS of many cubins into the cache with one start of nvdisasm. Whatever fails here is left to disassemble().
 void disassemble_ahead(std::span<const std::string_view> cubins);
 

@@ -35,20 +35,25 @@ std::string prepare_folder(const fs::path& folder) {
   return {};
 }
 
-// The checksum covers the key too, so that an entry under the wrong name is a miss.
-std::string encode(Digest key, const DiskCache::Entry& entry) {
+// It covers the key too, so that an entry under the wrong name is a miss. std::hash is several times as fast as a
+// Digest, and an entry from a build whose library hashes otherwise is only a miss.
+std::string checksum(Digest key, std::string_view body) {
+  return key.add(std::to_string(std::hash<std::string_view>{}(body))).hex();
+}
+
+std::string encode(const Digest& key, const DiskCache::Entry& entry) {
   std::string body;
   for (const std::string& part : entry) {
     const std::uint64_t size = part.size();
     body.append(reinterpret_cast<const char*>(&size), sizeof size).append(part);
   }
-  return key.add(body).hex() + body;
+  return checksum(key, body) + body;
 }
 
-std::optional<DiskCache::Entry> decode(Digest key, std::string_view bytes) {
+std::optional<DiskCache::Entry> decode(const Digest& key, std::string_view bytes) {
   if (bytes.size() < digest_digits) return std::nullopt;
   std::string_view body = bytes.substr(digest_digits);
-  if (!bytes.starts_with(key.add(body).hex())) return std::nullopt;
+  if (!bytes.starts_with(checksum(key, body))) return std::nullopt;
   DiskCache::Entry entry;
   for (std::uint64_t size = 0; body.size() >= sizeof size; body.remove_prefix(sizeof size + entry.back().size())) {
     std::memcpy(&size, body.data(), sizeof size);

@@ -6,6 +6,7 @@
 #ifdef DOGCAT_HAVE_CUDA
 
 #include <fcntl.h>
+#include <malloc.h>
 #include <nvrtc.h>
 
 #include <algorithm>
@@ -118,8 +119,16 @@ const Nvrtc& open_nvrtc(const std::filesystem::path& path) {
   return opened.emplace(path, std::move(nvrtc)).first->second;
 }
 
+// Otherwise each kernel's memory goes back to the system, and is faulted in again for the next.
+void keep_freed_memory() {
+  mallopt(M_TRIM_THRESHOLD, 256 << 20);
+  mallopt(M_MMAP_THRESHOLD, 32 << 20);
+}
+
 CompiledKernel compile_program(const Nvrtc& nvrtc, const std::string& source, std::span<const EmbeddedFile> headers,
                                std::span<const std::string> options) {
+  static std::once_flag once;
+  std::call_once(once, keep_freed_memory);
   const Program program = create_program(nvrtc, source, headers);
   const nvrtcResult result = nvrtc.compile(program.get(), static_cast<int>(options.size()), c_strings(options).data());
   if (result == NVRTC_SUCCESS) {
