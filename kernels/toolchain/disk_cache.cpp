@@ -35,8 +35,7 @@ std::string prepare_folder(const fs::path& folder) {
   return {};
 }
 
-// It covers the key too, so that an entry under the wrong name is a miss. std::hash is several times as fast as a
-// Digest, and an entry from a build whose library hashes otherwise is only a miss.
+// It covers the key too, so that an entry under the wrong name is a miss. std::hash is faster than a Digest.
 std::string checksum(Digest key, std::string_view body) {
   return key.add(std::to_string(std::hash<std::string_view>{}(body))).hex();
 }
@@ -62,8 +61,9 @@ std::optional<DiskCache::Entry> decode(const Digest& key, std::string_view bytes
   return entry;
 }
 
+// Builds whose checksums differ use other names, or holds() would promise entries that find() rejects.
 fs::path entry_path(const fs::path& folder, const Digest& key) {
-  return folder / (std::string{entry_prefix} + key.hex());
+  return folder / (std::string{entry_prefix} + checksum(key, {}));
 }
 
 Paths candidate_folders() {

@@ -60,9 +60,18 @@ TEST_F(DiskCacheTest, AnyDamageIsAMissThatTheNextStoreHeals) {
 
 TEST_F(DiskCacheTest, AnEntryUnderAnotherKeysNameIsAMiss) {
   DiskCache cache{folder, 1000};
+  cache.store(key(2), entry);
+  const fs::path second_name = files().at(0);
+  fs::remove(second_name);
   cache.store(key(1), entry);
-  fs::rename(files().at(0), folder / ("kernel-" + key(2).hex()));
+  fs::rename(files().at(0), second_name);
   EXPECT_EQ(cache.find(key(2)), std::nullopt);
+}
+
+TEST_F(DiskCacheTest, DoesNotClaimToHoldAnEntryWithTheOlderChecksum) {
+  const DiskCache cache{folder, 1000};
+  std::ofstream{folder / ("kernel-" + key(1).hex())} << key(1).add("").hex();
+  EXPECT_FALSE(cache.holds(key(1)));
 }
 
 TEST_F(DiskCacheTest, ConcurrentWritersLeaveOneWholeEntry) {
