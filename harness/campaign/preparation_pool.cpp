@@ -18,7 +18,7 @@ constexpr std::size_t most_ahead = 192;
 // How many kernels are worth the device's wait: nvdisasm takes as long to start as to read 16.
 constexpr std::size_t disassembly_batch = 48;
 
-int preparing_threads() { return std::min(available_cores(), most_workers); }
+int preparing_threads() { return std::min(usable_core_count(), most_workers); }
 
 std::string outline_key(const Test& test) {
   std::string key = shape_of(test);

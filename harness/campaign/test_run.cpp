@@ -90,7 +90,7 @@ void TestRun::add_controls(std::vector<PreparedControl> controls) {
                          Sampler{std::move(control.executable), control.twin.judge, *experience_, shape, ++seed_}});
     const Control& twin = controls_.back().control;
     if (twin.kind != ControlKind::swapped) continue;
-    // The first has room for the others' fences, and the second for more iterations.
+    // The wider has room for the others' fences. The narrower, which is tried first, makes more iterations.
     controls_.back().sampler.suggest(wide_window(*test_, twin.test, 6000, 4000));
     controls_.back().sampler.suggest(wide_window(*test_, twin.test, 1500, 1000));
   }

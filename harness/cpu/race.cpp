@@ -10,6 +10,8 @@
 #include <thread>
 #include <utility>
 
+#include "kernels/toolchain/process.hpp"
+
 namespace dogcat::cpu {
 namespace {
 
@@ -35,16 +37,6 @@ std::int64_t setting(const Launch& launch, const std::string& name) {
   const auto given = launch.stress.find(name);
   if (given == launch.stress.end()) return values.front();
   return std::clamp<std::int64_t>(given->second, 0, *std::max_element(values.begin(), values.end()));
-}
-
-std::vector<int> usable_cores() {
-  cpu_set_t allowed;
-  std::vector<int> cores;
-  if (sched_getaffinity(0, sizeof allowed, &allowed) != 0) return cores;
-  for (int core = 0; core < CPU_SETSIZE; ++core) {
-    if (CPU_ISSET(core, &allowed)) cores.push_back(core);
-  }
-  return cores;
 }
 
 // Left alone, the scheduler often wakes two threads on one core, where they cannot race. Failure only costs races.

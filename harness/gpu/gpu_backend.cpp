@@ -96,7 +96,7 @@ class GpuExecutable final : public Executable {
   // with cores to spare, for the whole of a trial.
   void sleep_through(Seconds time) const {
     constexpr Seconds longest_nap{1e-3};
-    static const Seconds time_to_wake{available_cores() < 8 ? 60e-6 : 600e-6};
+    static const Seconds time_to_wake{usable_core_count() < 8 ? 60e-6 : 600e-6};
     const auto end = std::chrono::steady_clock::now() + time - time_to_wake;
     const auto left = [&] { return Seconds{end - std::chrono::steady_clock::now()}; };
     while (left() > Seconds{0} && !workspace_.context.idle())

@@ -165,7 +165,7 @@ std::vector<std::future<Test>> with_workloads(const std::vector<Test>& tests, co
     for (std::size_t task = next++; task < tasks.size(); task = next++) tasks[task]();
   };
   const std::ptrdiff_t threads =
-      std::min<std::ptrdiff_t>({std::ranges::count_if(tests, &Test::is_compiled), available_cores(), most_compilers});
+      std::min<std::ptrdiff_t>({std::ranges::count_if(tests, &Test::is_compiled), usable_core_count(), most_compilers});
   std::vector<std::jthread> helpers(std::max<std::ptrdiff_t>(threads - 1, 0));
   for (std::jthread& helper : helpers) helper = std::jthread{work};
   work();

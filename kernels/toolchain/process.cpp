@@ -8,6 +8,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <atomic>
 #include <chrono>
 #include <csignal>
@@ -82,12 +83,19 @@ ProgramOutput run_program(const std::vector<std::string>& command, std::string_v
 
 void stop_programs() { programs_stopped = true; }
 
-// Enough to yield a core, and too little to starve on a busy machine.
-int available_cores() {
-  cpu_set_t cores;
-  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
+std::vector<int> usable_cores() {
+  cpu_set_t allowed;
+  std::vector<int> cores;
+  if (sched_getaffinity(0, sizeof allowed, &allowed) != 0) return cores;
+  for (int core = 0; core < CPU_SETSIZE; ++core) {
+    if (CPU_ISSET(core, &allowed)) cores.push_back(core);
+  }
+  return cores;
 }
 
+int usable_core_count() { return std::max(static_cast<int>(usable_cores().size()), 1); }
+
+// Enough to yield a core, and too little to starve on a busy machine.
 void lower_priority() { setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + 5); }
 
 TemporaryFolder::TemporaryFolder() {

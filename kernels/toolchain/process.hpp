@@ -24,8 +24,9 @@ struct ProgramOutput {
 // For a process that is about to end: every program, running or to come, is out of time.
 void stop_programs();
 
-// Those that this thread may run on.
-[[nodiscard]] int available_cores();
+// Those that this thread may run on; none if the system will not say.
+[[nodiscard]] std::vector<int> usable_cores();
+[[nodiscard]] int usable_core_count();  // at least 1
 
 // Of this thread, and of the programs that it starts from now on.
 void lower_priority();
